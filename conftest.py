@@ -19,6 +19,11 @@ settings.load_profile("course")
 _obstacle = functools.cache(obstacle)
 
 
+def pytest_itemcollected(item):
+    if "browser" in getattr(item, "fixturenames", ()):
+        item.add_marker("slow")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """Skip the cells of a notebook whose weights cannot be had."""

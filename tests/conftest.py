@@ -1,9 +1,12 @@
 import json
 import linecache
+import os
+import shutil
 import signal
 
 import numpy as np
 import pytest
+from playwright.sync_api import Error, sync_playwright
 
 from course_lib import blocks
 
@@ -45,3 +48,18 @@ def notebook():
         return json.dumps(content, ensure_ascii=False, indent=1)
 
     return text
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Closed after each module, since a build cannot run inside Playwright's event loop."""
+    names = [os.environ.get("COURSE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    found = [path for path in map(shutil.which, names) if path]
+    with sync_playwright() as playwright:
+        for path in [*found, None]:
+            try:
+                yield playwright.chromium.launch(executable_path=path)
+                return
+            except Error:
+                continue
+        pytest.skip("No Chromium: install it, or set COURSE_CHROMIUM to its path.")

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+
+from course_lib import figures
+
+ORDINARY = np.random.default_rng(0).normal(size=(999, 1))
+SCALERS = {"Min-max": MinMaxScaler(), "Standardised": StandardScaler(), "Robust": RobustScaler()}
+
+
+def assert_agrees_with_scikit_learn(shown, outlier):
+    for name, scaler in SCALERS.items():
+        alone = scaler.fit_transform(ORDINARY)
+        joined = scaler.fit_transform(np.vstack([ORDINARY, [[outlier]]]))
+        squeeze = alone.std() / joined[:-1].std()
+        assert shown.number(f"{name} squeeze") == pytest.approx(squeeze, abs=0.011)
+        drawing = shown.page.get_by_role("img", name=name)
+        assert f"outlier at {joined[-1, 0]:,.1f}" in drawing.text_content()
+
+
+def test_the_keyboard_moves_the_outlier(show):
+    shown = show(figures.live("outlier", ORDINARY))
+    assert_agrees_with_scikit_learn(shown, 10)
+    shown.control("The outlier's value").press("End")
+    assert_agrees_with_scikit_learn(shown, 1000)
+
+
+def test_the_mouse_drags_it_and_a_finger_places_it(show):
+    shown = show(figures.live("outlier", ORDINARY))
+    shown.page.mouse.move(*shown.spot(0, 0.35, 0.3))
+    shown.page.mouse.down()
+    shown.page.mouse.move(*shown.spot(0, 0.99, 0.9))
+    assert_agrees_with_scikit_learn(shown, 1000)
+    shown.page.mouse.up()
+    shown.page.touchscreen.tap(*shown.spot(0, 0.01, 0.3))
+    assert_agrees_with_scikit_learn(shown, 1)
