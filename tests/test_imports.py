@@ -10,7 +10,7 @@ import pytest
 import course_lib
 
 PACKAGE = Path(course_lib.__file__).parent
-SHARED = {"_errors", "_lesson"}
+SHARED = {"_bundle", "_errors", "_lesson"}
 MAY_IMPORT = {
     "blocks": set(),
     "grading": set(),

@@ -9,10 +9,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+from course_lib._bundle import PACKAGE
 from course_lib._errors import CourseError
 from course_lib.book.cache import OutputCache, fingerprint
 from course_lib.book.execute import execute, read_notebook
-from course_lib.book.sources import PACKAGE, Book
+from course_lib.book.sources import Book
 from course_lib.book.stage import stage
 
 #: Marks a folder as a site that we wrote, and so may replace. It lists the files that are ours.

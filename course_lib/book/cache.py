@@ -8,8 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from course_lib._bundle import PACKAGE
 from course_lib.book.execute import code_cells, read_notebook
-from course_lib.book.sources import PACKAGE
 
 _NOT_USED_BY_LESSONS = {"book", "classroom", "cli", "__pycache__"}
 

@@ -7,9 +7,8 @@ from typing import Any
 
 import yaml
 
+from course_lib._bundle import PACKAGE
 from course_lib._errors import CourseError
-
-PACKAGE = Path(__file__).resolve().parent.parent
 
 
 @dataclass(frozen=True)

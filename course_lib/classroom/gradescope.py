@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from course_lib import _bundle as bundle
 from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.classroom import assignment as assignments
-from course_lib.classroom import bundle
 from course_lib.classroom.intake import Download, Submission
 from course_lib.grading.cells import heading
 from course_lib.submissions.files import files_in
@@ -61,7 +61,7 @@ def write_autograder(assignment: assignments.Assignment, path: Path) -> None:
         raise CourseError(f"{path} already exists. Remove it, or choose another name with --out.")
     assignment.exercises()
     files = {"setup.sh": _SETUP.encode(), "run_autograder": _RUN.encode()}
-    files |= bundle.checker(exercises.in_order()) | bundle.sources(
+    files |= bundle.checker(exercises.by_name()) | bundle.sources(
         "submissions/*.py", "classroom/*.py"
     )
     with tempfile.TemporaryDirectory() as name:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib import _bundle as bundle
 from course_lib import exercises as built_in
 from course_lib._errors import CourseError
-from course_lib.classroom import bundle
 from course_lib.classroom.assignment import FILE, Assignment
 from course_lib.grading import Exercise
 from course_lib.grading.cells import cell, cells_of
@@ -72,7 +72,7 @@ def write_handout(assignment: Assignment, folder: Path) -> Path:
 
 def _notebook(title: str, exercises: Sequence[Exercise]) -> dict[str, Any]:
     private = [exercise for exercise in exercises if exercise.name not in built_in.by_name()]
-    files = bundle.checker([exercise for exercise in exercises if exercise not in private])
+    files = bundle.checker(exercise.name for exercise in exercises if exercise not in private)
     files["course_lib/exercises/handout/__init__.py"] = b""
     for exercise in private:
         files[f"course_lib/exercises/handout/{exercise.name}.py"] = _by_example(exercise).encode()

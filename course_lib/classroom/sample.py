@@ -6,8 +6,8 @@ import random
 import sys
 from pathlib import Path
 
+from course_lib import _bundle as bundle
 from course_lib import exercises, solution
-from course_lib.classroom import bundle
 from course_lib.grading.cells import cell
 
 PRIVATE = '''\

@@ -11,10 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from course_lib._bundle import PACKAGE
 from course_lib.submissions.confine import NOBODY, SCRATCH
 from course_lib.submissions.limits import Limits
-
-PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
+from course_lib._bundle import PACKAGE
 from course_lib._errors import CourseError
 from course_lib.grading.observe import Task
 from course_lib.submissions import wire
-from course_lib.submissions.isolation import PACKAGE, Isolation, library_paths, sandboxes
+from course_lib.submissions.isolation import Isolation, library_paths, sandboxes
 from course_lib.submissions.job import Job, Program
 from course_lib.submissions.limits import Limits, Stopped
 

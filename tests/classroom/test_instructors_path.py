@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 from course_lib import solution
-from course_lib.classroom.bundle import zipped
+from course_lib._bundle import zipped
 from course_lib.cli import main
 
 pytestmark = pytest.mark.slow

@@ -2,9 +2,9 @@ import zipfile
 
 import pytest
 
+from course_lib._bundle import zipped
 from course_lib._errors import CourseError
 from course_lib.classroom import archives
-from course_lib.classroom.bundle import zipped
 from course_lib.classroom.intake import Download
 from course_lib.submissions.files import MOST_BYTES, Unreadable
 

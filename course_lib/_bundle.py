@@ -1,13 +1,11 @@
-"""The parts of this package that a handout or an autograder carries with it."""
+"""The parts of this package that a handout, an autograder or the site carries with it."""
 
 import io
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from course_lib.grading import Exercise
-
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).resolve().parent
 
 
 def sources(*patterns: str) -> dict[str, bytes]:
@@ -18,9 +16,9 @@ def sources(*patterns: str) -> dict[str, bytes]:
     }
 
 
-def checker(exercises: Sequence[Exercise]) -> dict[str, bytes]:
-    """What `check` needs for these built-in exercises. It runs on NumPy alone."""
-    own = (f"exercises/*/{exercise.name}.py" for exercise in exercises)
+def checker(names: Iterable[str]) -> dict[str, bytes]:
+    """What `check` needs for the built-in exercises of these names. It runs on NumPy alone."""
+    own = (f"exercises/*/{name}.py" for name in names)
     return sources("_*.py", "blocks/*.py", "grading/*.py", "exercises/**/_*.py", *own)
 
 
