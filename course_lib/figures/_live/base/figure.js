@@ -14,6 +14,8 @@ class Figure {
   constructor(card) {
     this.#card = card;
     card.addEventListener("input", () => this.refresh());
+    // The site cannot see that a control has the focus, and would turn the page on an arrow key.
+    card.addEventListener("keydown", (event) => event.stopPropagation());
   }
 
   /** Neighbours of one kind share a row, which wraps on a phone. */
