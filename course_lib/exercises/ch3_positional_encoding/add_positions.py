@@ -76,7 +76,7 @@ EXERCISE = Exercise(
     prompt="""
         `x` is a batch of embedded sentences, of shape `(batch, n, d)`. `table` has a row of width
         `d` for each position, and at least `n` rows. This function should return a new array, in
-        which row `pos` of the table is added to token `pos` of every sentence. It runs and returns
+        which row `p` of the table is added to token `p` of every sentence. It runs and returns
         the right shape, yet a model that uses it cannot learn word order. Repair it.
     """,
     hints=[

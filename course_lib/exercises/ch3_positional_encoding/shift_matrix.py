@@ -120,8 +120,8 @@ EXERCISE = Exercise(
     difficulty=2,
     reference=shift_matrix,
     prompt="""
-        Return the `(d_model, d_model)` matrix `m` for which `table[pos] @ m` equals
-        `table[pos + k]` at every position, where `table` is the sinusoidal encoding. `d_model` is
+        Return the `(d_model, d_model)` matrix `m` for which `table[p] @ m` equals
+        `table[p + k]` at every position, where `table` is the sinusoidal encoding. `d_model` is
         even, and `k` is any integer. If `interleaved` is false, the table has the concatenated
         layout: all its sines first, then all its cosines, each from fastest to slowest. Use NumPy
         alone.
