@@ -20,8 +20,9 @@ from course_lib.classroom.intake import Download, Submission
 from course_lib.classroom.pages import feedback_page, mistakes_in
 from course_lib.submissions.grade import grade
 from course_lib.submissions.isolation import Isolation
+from course_lib.submissions.job import Runner
 from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import Runner, open_runner
+from course_lib.submissions.runner import open_runner
 
 #: How far the workers may run ahead of a slow submission.
 _AHEAD = 400

@@ -28,13 +28,13 @@ def judge(exercise: Exercise, answer: Answer, others: Mapping[str, Exercise]) ->
         mended = verdict(exercise, answer.observe(exercise, others[name]))
         if mended.passed:
             lead = f"The trouble is in your `{name}`, which this calls: with a right `{name}`, "
-            lead += f"your `{exercise.name}` passes. This is what `check({name})` says."
+            lead += f"your `{exercise.name}` passes. This is the feedback on `{name}`."
             findings = (lead, *helper.findings)
             return replace(
                 helper, name=exercise.name, status="failed", findings=findings, blames=name
             )
         if mended.feedback != result.feedback:
-            note = f"This also calls your `{name}`, which does not pass yet: run `check({name})`. "
+            note = f"This also calls your `{name}`, which does not pass yet: check that first. "
             note += "The results above are with a right one in its place."
             return replace(mended, notes=(*mended.notes, note))
     return result

@@ -114,7 +114,7 @@ def _call(
     keyword_only = getattr(function, "__kwdefaults__", None) or {}
     named = {name: arg for name, arg in zip(task.parameters, args) if name in keyword_only}
     positional = [arg for name, arg in zip(task.parameters, args) if name not in named]
-    printed = _FirstText()
+    printed = FirstText(MOST_TEXT)
     try:
         with contextlib.redirect_stdout(printed), _recording(calls):
             value = function(*positional, **named)
@@ -169,12 +169,12 @@ def _ready_made(task: Task, calls: Mapping[CodeType, str]) -> str:
     return ""
 
 
-class _FirstText(io.TextIOBase):
-    """A stream that keeps only the start of what is written to it."""
+class FirstText(io.TextIOBase):
+    """A stream that keeps only the first `most` characters written to it."""
 
-    text = ""
+    def __init__(self, most: int) -> None:
+        self.text, self.most = "", most
 
     def write(self, more: str) -> int:
-        if len(self.text) < MOST_TEXT:
-            self.text = (self.text + more[:MOST_TEXT])[:MOST_TEXT]
+        self.text += more[: self.most - len(self.text)]
         return len(more)

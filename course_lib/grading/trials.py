@@ -59,7 +59,10 @@ def trials_of(exercise: Exercise) -> tuple[Trial, ...]:
     """The exercise's cases, followed by the variations on them that the probes need."""
     rng = np.random.default_rng(0)
     trials = []
-    for case in exercise.cases(rng):
+    cases = exercise.cases(rng)
+    if np.intp().itemsize < 8:
+        cases = _with_usual_integers(cases)
+    for case in cases:
         expected = attempt(exercise.reference, case.args)
         if not expected.arrays:
             why = expected.raised.message if expected.raised else f"a {expected.returned}"
@@ -75,12 +78,32 @@ def _holds(arg: Any, kinds: str) -> bool:
     return isinstance(arg, np.ndarray) and arg.dtype.kind in kinds
 
 
+def _are_ids(cases: Sequence[Case], position: int) -> bool:
+    return all(_holds(case.args[position], "iu") for case in cases if position < len(case.args))
+
+
+def _with_usual_integers(cases: Sequence[Case]) -> list[Case]:
+    """For a browser, where NumPy's default integer has 32 bits.
+
+    Data gets the 64 bits that it has elsewhere, so that an answer overflows no sooner. Ids get the
+    default, since `np.bincount` and others refuse anything wider.
+    """
+
+    def usual(arg: Any, position: int) -> Any:
+        if not (_holds(arg, "i") and arg.itemsize >= 4):
+            return arg
+        return arg.astype(np.intp if _are_ids(cases, position) else np.int64)
+
+    return [
+        Case(*(usual(arg, i) for i, arg in enumerate(case.args)), about=case.about, tip=case.tip)
+        for case in cases
+    ]
+
+
 def _as_floats(exercise: Exercise, graded: list[tuple[int, Trial]]) -> Iterator[Trial]:
     """Integer cases again as floats, unless the integers are ids, which floats cannot be."""
-    always = [
-        all(_holds(t.case.args[p], "iu") for _, t in graded if p < len(t.case.args))
-        for p in range(len(exercise.signature.parameters))
-    ]
+    cases = [trial.case for _, trial in graded]
+    always = [_are_ids(cases, p) for p in range(len(exercise.signature.parameters))]
     for index, trial in graded:
         given = trial.case.args
         args = [

@@ -5,8 +5,8 @@ import contextlib
 import functools
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from course_lib._errors import CourseError
@@ -18,6 +18,8 @@ SUFFIXES = (".ipynb", ".py")
 MOST_BYTES = 50 * 2**20
 MOST_CODE = 2**20
 MOST_LINES = 20_000
+#: In the answers that the site saves, a cell's id is its exercise's name and this.
+_EDITOR = "--editor"
 
 
 class Unreadable(Exception):
@@ -30,8 +32,12 @@ class Document:
 
     name: str
     cells: tuple[tuple[int, str], ...]
+    editors: Mapping[int, str] = field(default_factory=dict)
+    """The cells that were written in the site's editors, each with its exercise's name."""
 
     def place(self, cell: int) -> str:
+        if not self.name:  # still on the site, where there is no file
+            return f"the `{self.editors[cell]}` editor" if cell in self.editors else "the page"
         return f"{self.name}, cell {cell}" if cell else self.name
 
 
@@ -89,17 +95,17 @@ def parse(name: str, content: bytes) -> Document:
         raise Unreadable("it is empty. Save it again.")
     suffix = PurePath(name).suffix.lower()
     if suffix == ".ipynb" or (text.lstrip().startswith("{") and '"cell_type"' in text):
-        cells = _notebook_cells(text)
+        document = _notebook(name, text)
     elif suffix == ".py" and "\0" not in text:
-        cells = ((0, text),)
+        document = Document(name, ((0, text),))
     else:
         raise Unreadable("it is neither a notebook nor Python code. Save it as .ipynb or .py.")
-    code = "\n".join(source for _, source in cells)
+    code = "\n".join(source for _, source in document.cells)
     if len(code) > MOST_CODE or code.count("\n") > MOST_LINES:
         raise Unreadable(
             f"its code runs past 1 MB or {MOST_LINES:,} lines. Remove any pasted data."
         )
-    return Document(name, cells)
+    return document
 
 
 def decode(content: bytes) -> str:
@@ -116,15 +122,18 @@ def decode(content: bytes) -> str:
     return content.decode("cp1252", errors="replace")
 
 
-def _notebook_cells(text: str) -> tuple[tuple[int, str], ...]:
+def _notebook(name: str, text: str) -> Document:
     try:
         notebook = json.loads(text, strict=False)
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        return tuple(
+        code = tuple(
             (number, "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n"))
             for number, cell in enumerate(cells, 1)
             if cell.get("cell_type") == "code"
         )
+        ids = {number: str(cell.get("id")) for number, cell in enumerate(cells, 1)}
+        editors = {n: id.removesuffix(_EDITOR) for n, id in ids.items() if id.endswith(_EDITOR)}
+        return Document(name, code, editors)
     except json.JSONDecodeError as error:
         cause = f"it is damaged or cut short at line {error.lineno}"
         if text.lstrip().startswith("<"):

@@ -10,10 +10,9 @@ from course_lib.grading.judge import judge
 from course_lib.grading.observe import Observation, task_of
 from course_lib.grading.outcome import Raised
 from course_lib.submissions.files import File, Unreadable, parse
-from course_lib.submissions.job import Job
+from course_lib.submissions.job import Job, Runner
 from course_lib.submissions.limits import Stopped
 from course_lib.submissions.program import Work
-from course_lib.submissions.runner import Runner
 from course_lib.submissions.wire import printable
 
 #: The version of the JSON that the grading commands write. Fields may be added within a version.
@@ -74,7 +73,7 @@ def grade(
     results = []
     for exercise in exercises:
         try:
-            result = _grade_one(exercise, work, public, runner)
+            result = grade_one(exercise, work, public, runner)
         except (CourseError, OSError):  # our own trouble, which must not become a student's zero
             raise
         except Exception as error:  # whatever one learner wrote must not stop a whole class
@@ -91,23 +90,23 @@ class _NoAnswer(Exception):
 class _FiledAnswer:
     """A function in a learner's files. Each observation is made in a new process."""
 
-    def __init__(self, name: str, work: Work, runner: Runner) -> None:
-        self._name, self._work, self._runner = name, work, runner
+    def __init__(self, name: str, work: Work, runner: Runner, caller: str = "") -> None:
+        self._name, self._work, self._runner, self._caller = name, work, runner, caller
         self.failed: Raised | None = None
 
     def helper(self, name: str) -> "_FiledAnswer":
-        return _FiledAnswer(name, self._work, self._runner)
+        return _FiledAnswer(name, self._work, self._runner, self._name)
 
     def observe(self, exercise: Exercise, mended: Exercise | None = None) -> Observation:
         replaced = {mended.name: mended.reference} if mended else {}
-        job = Job(self._work.program(self._name), task_of(exercise), replaced)
+        job = Job(self._work.program(self._name, self._caller), task_of(exercise), replaced)
         seen, self.failed = self._runner.run(job)
         if seen is None:
             raise _NoAnswer
         return seen
 
 
-def _grade_one(
+def grade_one(
     exercise: Exercise, work: Work, public: Mapping[str, Exercise], runner: Runner
 ) -> Result:
     name = exercise.name

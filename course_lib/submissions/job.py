@@ -7,14 +7,17 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import CodeType
+from typing import Any, Protocol
 
 import numpy as np
 
 from course_lib import blocks
 from course_lib.grading.exercise import Function
-from course_lib.grading.observe import Observation, Task, describe, observe
+from course_lib.grading.observe import Task, describe, observe
 from course_lib.grading.outcome import Raised
+from course_lib.submissions.limits import Limits
+from course_lib.submissions.wire import Reply
 
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
@@ -36,7 +39,17 @@ class Job:
     replaced: Mapping[str, Function]
 
 
-def perform(job: Job) -> tuple[Observation | None, Raised | None]:
+class Runner(Protocol):
+    limits: Limits
+
+    def run(self, job: Job) -> Reply:
+        """The answer's reply. Raises `Stopped` if it gave none."""
+
+    def close(self) -> None:
+        """End every process that this runner started."""
+
+
+def perform(job: Job) -> Reply:
     """Run in the answer's own process. Also returns the first statement's error, if one failed."""
     for name, source in job.program.modules.items():
         Path(f"{name}.py").write_text(source, encoding="utf-8")
@@ -50,8 +63,7 @@ def perform(job: Job) -> tuple[Observation | None, Raised | None]:
 
 def define(program: Program) -> tuple[dict[str, Any], Raised | None]:
     """Run the statements in this process. Returns the names that they set, and the first error."""
-    for place, lines in program.cells.items():
-        linecache.cache[place] = (0, None, [f"{line}\n" for line in lines], place)
+    remember_lines(program)
     # Every notebook starts by importing these two, so deleting that cell costs nothing.
     scope: dict[str, Any] = {"__name__": "submission", "np": np, "blocks": blocks}
     waiting = list(program.statements)
@@ -63,10 +75,20 @@ def define(program: Program) -> tuple[dict[str, Any], Raised | None]:
     return scope, failed[0][1] if failed else None
 
 
+def remember_lines(program: Program) -> None:
+    """So that an error can quote the line at which it arose."""
+    for place, lines in program.cells.items():
+        linecache.cache[place] = (0, None, [f"{line}\n" for line in lines], place)
+
+
+def compiled(place: str, source: str, mode: str = "exec") -> CodeType:
+    """Annotations stay unevaluated, so a type that was never imported does no harm."""
+    return compile(source, place, mode, flags=_LAZY_ANNOTATIONS, dont_inherit=True)
+
+
 def _run(place: str, source: str, scope: dict[str, Any]) -> Raised | None:
     try:
-        # Annotations stay unevaluated, so a type that was never imported does no harm.
-        exec(compile(source, place, "exec", flags=_LAZY_ANNOTATIONS, dont_inherit=True), scope)
+        exec(compiled(place, source), scope)
     except (Exception, SystemExit) as error:
         return describe(error)
     return None

@@ -29,24 +29,28 @@ class Found:
 
 
 class Work:
-    """All the code that one learner handed in."""
+    """All the code that one learner handed in.
+
+    The site's editors stand on different pages, so they affect each other less than cells do. An
+    exercise is answered in no other exercise's editor, and an editor's own names come first.
+    """
 
     def __init__(self, documents: Sequence[Document], exercises: Mapping[str, Exercise]) -> None:
         self._documents = documents
         self._exercises = exercises
-        self._garbled: list[Garbled] = []
+        self.garbled: list[Garbled] = []
         self._order: dict[Statement, int] = {}
         self._touching: dict[str, list[Statement]] = defaultdict(list)
         for document in documents:
             statements, garbled = statements_of(document)
-            self._garbled += garbled
+            self.garbled += garbled
             for statement in statements:
                 self._order[statement] = len(self._order)
                 for name in statement.binds | statement.changes:
                     self._touching[name].append(statement)
 
     def find(self, name: str) -> Found:
-        binders = [s for s in self._touching[name] if name in s.binds]
+        binders = self._candidates(name)
         attempts = [s for s in binders if not self._is_stub(s, name)]
         # `softmax = my_softmax` is an answer. `softmax = e / e.sum()` is a variable that happens
         # to share the name, and `from scipy.special import softmax` may be there to compare with.
@@ -56,13 +60,29 @@ class Work:
         ]
         has_stub = len(attempts) < len(binders)
         pattern = re.compile(rf"^\s*def\s+{re.escape(name)}\b", re.MULTILINE)
-        garbled = next((g for g in reversed(self._garbled) if pattern.search(g.text)), None)
+        stretches = (g for g in reversed(self.garbled) if g.editor in (None, name))
+        garbled = next((g for g in stretches if pattern.search(g.text)), None)
         return Found(defined or ([] if has_stub or garbled else fallback[-1:]), garbled, has_stub)
 
-    def program(self, name: str) -> Program:
-        """What must run to define `name`, in the order in which it was written."""
-        needed = self._function(name)
-        horizon = self._horizon(needed[0], name)
+    def in_editor(self, name: str) -> list[Statement]:
+        return [statement for statement in self._order if statement.editor == name]
+
+    def program(self, name: str, caller: str = "") -> Program:
+        """What must run to define `name`, as the answer to `caller` sees it."""
+        is_callers_own = any(s.editor == caller and name in s.binds for s in self._touching[name])
+        return self.runnable(self.needed(caller if is_callers_own else name))
+
+    def runnable(self, statements: Sequence[Statement]) -> Program:
+        return Program(
+            statements=tuple((s.place, s.source) for s in statements),
+            cells={s.place: s.lines for s in statements},
+            modules=self._modules() if any(map(self._imports_own_file, statements)) else {},
+        )
+
+    def needed(self, name: str, wanted: Sequence[Statement] = ()) -> list[Statement]:
+        """The answer to `name`, or else `wanted`, and all that it rests on, in running order."""
+        needed = list(wanted) or self._function(name)
+        horizon = self._horizon(needed[0], name) if needed else 0
         unresolved = False
         for statement in needed:
             for used in sorted(statement.uses):
@@ -73,28 +93,27 @@ class Work:
                     raise ValueError(f"it depends on more than {MOST_NEEDED} statements")
         if unresolved:
             needed += [s for s in self._touching["*"] if s not in needed]
-        needed.sort(key=lambda s: (not s.is_import, self._order[s]))
-        return Program(
-            statements=tuple((s.place, s.source) for s in needed),
-            cells={s.place: s.lines for s in needed},
-            modules=self._modules() if any(map(self._imports_own_file, needed)) else {},
-        )
+        return sorted(needed, key=lambda s: (not s.is_import, self._order[s]))
+
+    def _candidates(self, name: str) -> list[Statement]:
+        return [s for s in self._touching[name] if name in s.binds and s.editor in (None, name)]
 
     def _function(self, name: str) -> list[Statement]:
         """The last real definition, or else the stub."""
-        return (
-            self.find(name).definitions[-1:]
-            or [s for s in self._touching[name] if name in s.binds][-1:]
-        )
+        return self.find(name).definitions[-1:] or self._candidates(name)[-1:]
 
     def _suppliers(self, name: str, user: Statement, horizon: int) -> list[Statement]:
         """The statements that give `name` the value that `user` sees."""
         touching = [s for s in self._touching[name] if s is not user]
         touching = [s for s in touching if s.document is user.document] or touching
+        own = [s for s in touching if user.editor and s.place == user.place]
+        is_own = any(name in s.binds for s in own)
+        if is_own or (user.editor and hasattr(builtins, name)):
+            touching = own
         binders = [s for s in touching if name in s.binds]
         if not binders or (name in user.binds and user.is_definition):
             return []
-        if name in self._exercises and any(s.is_definition for s in binders):
+        if name in self._exercises and not is_own and any(s.is_definition for s in binders):
             return self._function(name)
         if all(s.is_definition for s in binders):
             beside = [s for s in binders if s.place == user.place]

@@ -14,14 +14,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 from course_lib._bundle import PACKAGE
 from course_lib._errors import CourseError
 from course_lib.grading.observe import Task
 from course_lib.submissions import wire
 from course_lib.submissions.isolation import Isolation, library_paths, sandboxes
-from course_lib.submissions.job import Job, Program
+from course_lib.submissions.job import Job, Program, Runner
 from course_lib.submissions.limits import Limits, Stopped
 
 _KEPT_VARIABLES = (
@@ -34,16 +34,6 @@ _KEPT_VARIABLES = (
     "OPENBLAS_CORETYPE",
 )
 _CANNOT_START = "The process that runs answers could not start. Install the course again."
-
-
-class Runner(Protocol):
-    limits: Limits
-
-    def run(self, job: Job) -> wire.Reply:
-        """The answer's reply. Raises `Stopped` if it gave none."""
-
-    def close(self) -> None:
-        """End every process that this runner started."""
 
 
 def open_runner(limits: Limits, isolation: Isolation) -> contextlib.closing[Runner]:

@@ -32,6 +32,11 @@ class Statement:
     def place(self) -> str:
         return self.document.place(self.cell)
 
+    @property
+    def editor(self) -> str | None:
+        """The exercise in whose editor on the site it was written, if any."""
+        return self.document.editors.get(self.cell)
+
     @cached_property
     def source(self) -> str:
         """The statement alone, padded so that its line numbers are the cell's."""
@@ -102,6 +107,7 @@ class Garbled:
     place: str
     text: str
     message: str
+    editor: str | None
 
 
 def statements_of(document: Document) -> tuple[list[Statement], list[Garbled]]:
@@ -113,12 +119,14 @@ def statements_of(document: Document) -> tuple[list[Statement], list[Garbled]]:
             if _OTHER_LANGUAGE.match(source):
                 continue
             lines = textwrap.dedent(source).split("\n")
-            for node in _parse_cell(lines, document.place(cell), garbled):
+            for node in _parse_cell(lines, document, cell, garbled):
                 statements += [Statement(document, cell, part, lines) for part in _apart(node)]
     return statements, garbled
 
 
-def _parse_cell(lines: list[str], place: str, garbled: list[Garbled]) -> list[ast.stmt]:
+def _parse_cell(
+    lines: list[str], document: Document, cell: int, garbled: list[Garbled]
+) -> list[ast.stmt]:
     """The whole cell if it parses; otherwise each of its top-level blocks that does."""
     try:
         return _parse(lines, 0, len(lines))
@@ -136,7 +144,8 @@ def _parse_cell(lines: list[str], place: str, garbled: list[Garbled]) -> list[as
             number = min(start + (getattr(error, "lineno", None) or 1), end)
             what = getattr(error, "msg", "it cannot be parsed")
             message = f"line {number}: {what}\n    `{lines[number - 1].strip()[:200]}`"
-            garbled.append(Garbled(place, "\n".join(lines[start:end]), message))
+            text = "\n".join(lines[start:end])
+            garbled.append(Garbled(document.place(cell), text, message, document.editors.get(cell)))
     return nodes
 
 
