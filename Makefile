@@ -3,26 +3,32 @@ PYTHON ?= $(firstword $(foreach p,python3 python3.13 python3.12 python3.11 pytho
 	$(shell $(p) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) and print("$(p)")' 2>/dev/null)))
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+NODE_TOOLS := node_modules/.package-lock.json
 
-.PHONY: book lab test unit lint install clean
+.PHONY: book serve lab test unit lint install clean
 
 book: install
 	$(BIN)/course build
 
+serve: install
+	$(BIN)/course serve
+
 lab: install
 	$(BIN)/course start
 
-# Two workers: the notebooks' kernels take over 1 GB each.
+# Two workers: the notebooks' kernels take over 1 GB each. Without npm, the tests that need it skip.
 test: install
+	-$(MAKE) $(NODE_TOOLS)
 	$(BIN)/python -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env chapters tests
 
 unit: install
 	$(BIN)/python -m pytest -n 2 -m "not slow" tests
 
-lint: install
+lint: install $(NODE_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	node_modules/.bin/biome check --error-on-warnings
 
 install: $(INSTALLED)
 
@@ -34,6 +40,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing the course and its tools. The first time takes a few minutes."
 	$(BIN)/python -m pip install --quiet --compile --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+$(NODE_TOOLS): package.json package-lock.json
+	npm ci --no-audit --no-fund
 
 clean:
 	rm -rf _build

@@ -52,7 +52,7 @@ def notebook():
 
 @pytest.fixture(scope="module")
 def browser():
-    """Closed after each module, since a build cannot run inside Playwright's event loop."""
+    """Closed after each module, since a kernel cannot be run inside Playwright's event loop."""
     names = [os.environ.get("COURSE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
     found = [path for path in map(shutil.which, names) if path]
     with sync_playwright() as playwright:

@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "submissions": {"grading", "blocks"},
     "classroom": {"submissions", "exercises", "grading", "solution"},
     "cli": {"book", "classroom", "submissions", "exercises", "__version__"},
-    "book": {"exercises", "grading", "pretrained"},
+    "book": {"exercises", "grading", "submissions", "pretrained", "blocks", "__version__"},
     "pretrained": {"blocks", "exercises", "submissions"},
 }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from course_lib import solution
+from course_lib.book.downloads import WHEEL, write_wheel
 from course_lib.book.sources import Book
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +32,10 @@ def test_the_wheel_holds_the_book_and_the_data(tmp_path):
         wheel.extractall(installed)
     for name in ("mnist.npz", "wordnet_licence.txt", "CREDITS.md"):
         assert (installed / "course_lib/data/files" / name).exists()
+
+    write_wheel(Book(ROOT), installed)  # the site's, which is packed without hatchling
+    with zipfile.ZipFile(installed / WHEEL) as ours:
+        assert sorted(ours.namelist()) == sorted(wheel.namelist())
 
     where = "from course_lib.book.sources import find_book; print(*find_book().pages, sep='\\n')"
     pages = [Path(line) for line in python("-c", where, PYTHONPATH=str(installed)).splitlines()]

@@ -11,6 +11,7 @@ from typing import Any
 
 from course_lib._bundle import PACKAGE
 from course_lib._errors import CourseError
+from course_lib.book import downloads, editors, runtime
 from course_lib.book.cache import OutputCache, fingerprint
 from course_lib.book.execute import execute, read_notebook
 from course_lib.book.sources import Book
@@ -33,8 +34,9 @@ def build(book: Book, out: Path, work: Path, *, full: bool = False) -> list[str]
         print(f"{path.stem} will not be run. {reason}", flush=True)
     runnable = [path for path in book.notebooks if path not in not_run]
     outputs = run_notebooks(runnable, OutputCache(work / "cache", full=full), full=full)
+    python = runtime.fetch(work / "runtime") if editors.exercises_in(book) else None
     print("Writing the pages", flush=True)
-    stage(book, outputs, work / "stage", not_run)
+    stage(book, outputs, work / "stage", not_run, python)
     site, warnings = _render(book, work / "stage", work / "render")
     _publish(site, out)
     return warnings
@@ -89,7 +91,7 @@ def run_notebooks(notebooks: list[Path], cache: OutputCache, *, full: bool) -> d
 def _render(book: Book, source: Path, folder: Path) -> tuple[Path, list[str]]:
     """Run Jupyter Book, unless it has already rendered these very inputs."""
     site, stamp, log = folder / "_build" / "html", folder / "stamp", folder / "warnings.txt"
-    inputs = [path for root in (source, PACKAGE) for path in sorted(root.rglob("*"))]
+    inputs = [path for root in (source, PACKAGE) for path in sorted(root.rglob("*"))] + book.pages
     key = fingerprint(p.read_bytes() for p in inputs if p.is_file() and p.suffix != ".pyc")
     if not (site.exists() and stamp.exists() and stamp.read_text() == key):
         shutil.rmtree(folder, ignore_errors=True)
@@ -104,8 +106,8 @@ def _render(book: Book, source: Path, folder: Path) -> tuple[Path, list[str]]:
         if done.returncode:
             cause = "\n".join(done.stderr.strip().splitlines()[-8:])
             raise CourseError(f"Jupyter Book could not write the pages:\n{cause}")
-        for notebook in book.notebooks:  # offer the notebook as written, without outputs
-            shutil.copyfile(notebook, site / "_sources" / notebook.relative_to(book.root))
+        for notebook in book.notebooks:
+            downloads.write_notebook(notebook, site / "_sources" / notebook.relative_to(book.root))
         log.write_text(done.stderr.replace(f"{source.resolve()}{os.sep}", ""), encoding="utf-8")
         stamp.write_text(key)
     return site, log.read_text(encoding="utf-8").splitlines()

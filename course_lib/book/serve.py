@@ -9,6 +9,13 @@ from course_lib._errors import CourseError
 
 
 class _Quiet(SimpleHTTPRequestHandler):
+    # Browsers refuse these under any other type, and Windows's registry often gives another.
+    extensions_map = {
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".wasm": "application/wasm",
+    }
+
     def log_message(self, format: str, *args: Any) -> None:
         """A reader has no use for a line about each request."""
 

@@ -1,4 +1,4 @@
-"""The site's style sheet and script, and the removal of scripts that it cannot use."""
+"""The site's style sheets and script, and the removal of scripts that it cannot use."""
 
 from pathlib import Path
 from typing import Any
@@ -26,4 +26,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", _add_static)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.add_css_file("course.css", priority=900)
+    app.add_css_file("editors/editors.css", priority=900)
+    app.add_js_file("course.js", loading_method="defer")
     return {"parallel_read_safe": True, "parallel_write_safe": True}

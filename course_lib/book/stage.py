@@ -10,6 +10,7 @@ from typing import Any
 import nbformat
 import yaml
 
+from course_lib.book import downloads, editors
 from course_lib.book.cache import fingerprint
 from course_lib.book.execute import code_cells, read_notebook
 from course_lib.book.sources import Book
@@ -34,7 +35,9 @@ def stage(
     outputs: Mapping[Path, list[list[Any]]],
     folder: Path,
     not_run: Collection[Path] = (),
+    python: Path | None = None,
 ) -> None:
+    """`python` is the folder that holds the editors' runtime, if it could be had."""
     shutil.rmtree(folder, ignore_errors=True)
     figures = folder / "_static" / "figures"
     figures.mkdir(parents=True)
@@ -42,26 +45,38 @@ def stage(
     config["execute"] = {"execute_notebooks": "off"}
     (folder / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
     shutil.copyfile(book.root / "_toc.yml", folder / "_toc.yml")
+    editors.write_files(book, python, folder / "_static")
+    downloads.write_wheel(book, folder / "_static")
     for page in book.pages:
-        copy = folder / page.relative_to(book.root)
+        inside = page.relative_to(book.root)
+        copy, up = folder / inside, "../" * (len(inside.parts) - 1)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if page in not_run:
-            notebook = read_notebook(page)
-            title, _, opening = notebook.cells[0].source.partition("\n")
-            notebook.cells[0].source = f"{title}\n{_NOT_RUN}{opening}"
-            nbformat.write(notebook, copy)
-            continue
-        if page not in outputs:
-            shutil.copyfile(page, copy)
+        if page.suffix != ".ipynb":
+            text = page.read_text(encoding="utf-8-sig")
+            text = editors.with_progress(downloads.with_wheel(text, up), python is not None)
+            copy.write_text(text, encoding="utf-8")
             continue
         notebook = read_notebook(page)
-        up = "../" * (len(page.relative_to(book.root).parts) - 1)
-        for cell, results in zip(code_cells(notebook), outputs[page], strict=True):
-            cell.outputs = nbformat.from_dict(results)
-            for data in (output.get("data", {}) for output in cell.outputs):
-                if "text/html" in data:
-                    data["text/html"] = _link_figures(data["text/html"], figures, up)
+        if page not in not_run:
+            _fill_in(notebook, outputs[page], figures, up)
+        _under_title(notebook, downloads.offer(inside, up) + (_NOT_RUN if page in not_run else ""))
+        notebook.cells = editors.with_editors(notebook.cells, python is not None)
         nbformat.write(notebook, copy)
+
+
+def _fill_in(notebook: Any, outputs: list[list[Any]], figures: Path, up: str) -> None:
+    for cell, results in zip(code_cells(notebook), outputs, strict=True):
+        cell.outputs = nbformat.from_dict(results)
+        for data in (output.get("data", {}) for output in cell.outputs):
+            if "text/html" in data:
+                data["text/html"] = _link_figures(data["text/html"], figures, up)
+
+
+def _under_title(notebook: Any, markdown: str) -> None:
+    for cell in notebook.cells[:1]:
+        if cell.cell_type == "markdown":
+            title, _, opening = cell.source.partition("\n")
+            cell.source = f"{title}\n\n{markdown}\n{opening}"
 
 
 def _link_figures(html: str, folder: Path, up: str) -> str:

@@ -13,6 +13,7 @@ SITE = WORK / "html"
 
 def _build(args: argparse.Namespace) -> int:
     _write_site(args.out, full=args.full, strict=args.strict)
+    print("The exercises' editors need a web server: `make serve` or `course serve` starts one.")
     print(f"Open {(args.out / 'index.html').resolve().as_uri()}")
     return 0
 

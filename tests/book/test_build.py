@@ -14,8 +14,10 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 import pytest
 
+from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.book.serve import server_for
+from course_lib.grading.cells import cell, cells_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -108,6 +110,22 @@ def test_a_build_that_ends_early_leaves_no_traceback_and_no_kernel(book, noteboo
     assert run.returncode > 0 and "Traceback" not in said
     assert ("stopped" if ending.startswith("SIG") else "two.ipynb failed in cell 1") in said
     assert not psutil.pid_exists(int((book / "pid").read_text()))
+
+
+@pytest.mark.slow
+def test_without_npm_the_site_is_built_and_says_how_to_get_the_editors(book, monkeypatch):
+    content = json.loads((book / "chapters/one.ipynb").read_text())
+    content["cells"] += [cell("code", "setup", "from course_lib import check")]
+    content["cells"] += cells_of(exercises.find("softmax"))
+    content["cells"][0]["source"] += "\n## Exercises"
+    (book / "chapters/one.ipynb").write_text(json.dumps(content))
+    monkeypatch.setenv("PATH", str(book))
+    built = build(book, "--strict")
+    assert (built.returncode, built.stderr) == (0, "")
+    assert "no exercise editors. They need npm" in built.stdout
+    page = (book / "_build/html/chapters/one.html").read_text()
+    assert "NotImplementedError" in page and "a computer that has Node.js" in page
+    assert (book / "_build/html/_static/exercises.json").read_text() == "[]"
 
 
 def test_a_folder_of_other_files_is_not_written_into(book):

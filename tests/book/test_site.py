@@ -1,76 +1,20 @@
-"""The real site, in Chromium, with every request to another address blocked."""
+"""Every page of the real site, in Chromium."""
 
-import os
-import shutil
-import threading
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
-from course_lib.book.build import build, obstacle
-from course_lib.book.serve import server_for
+from course_lib.book.build import obstacle
 from course_lib.book.sources import Book
-
-pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 BOOK = Book(ROOT)
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """Shares `make book`'s cache. The site stands under a sub-path, as it does on Pages."""
-    site = tmp_path_factory.mktemp("pages") / "course"
-    return site, build(BOOK, site, ROOT / "_build")
-
-
-@pytest.fixture(scope="module")
-def browser(built):  # the build comes first: it cannot run inside Playwright's event loop
-    names = [os.environ.get("COURSE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    found = [path for path in map(shutil.which, names) if path]
-    with sync_playwright() as playwright:
-        for path in [*found, None]:
-            try:
-                yield playwright.chromium.launch(executable_path=path)
-                return
-            except Error:
-                continue
-        pytest.skip("No Chromium: install it, or set COURSE_CHROMIUM to its path.")
-
-
-@pytest.fixture(scope="module")
-def address(built):
-    with server_for(built[0].parent, 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/course/"
-        server.shutdown()
 
 
 @pytest.fixture(params=[390, 1300])
-def page(request, browser, address):
-    """Fails the test if a script throws, a file is missing or a request goes elsewhere."""
-    page = browser.new_page(viewport={"width": request.param, "height": 850})
-    trouble = []
-
-    def only_ours(route):
-        if route.request.url.startswith(address):
-            route.continue_()
-        else:
-            trouble.append(route.request.url)
-            route.abort()
-
-    page.route("**/*", only_ours)
-    page.on("pageerror", lambda error: trouble.append(str(error)))
-    page.on("response", lambda response: response.status >= 400 and trouble.append(response.url))
-    yield page
-    page.close()
-    assert trouble == []
-
-
-def test_the_build_gives_no_warning(built):
-    assert built[1] == []
+def page(request, new_page):
+    return new_page(request.param)
 
 
 @pytest.mark.parametrize("source", BOOK.pages, ids=lambda path: path.stem)
@@ -95,6 +39,9 @@ def test_a_page_renders_and_fits(page, address, source):
     if source.suffix == ".ipynb":
         assert len(images) >= 4 and page.locator("mjx-container").count() > 0
         assert str(ROOT) not in page.content()
+        assert page.locator(".course-live").count() >= 1
+        for figure in page.locator(".course-live").all():
+            assert figure.locator("svg > *").count() and figure.locator("output").first.inner_text()
 
 
 def test_search_finds_softmax(page, address):

@@ -1,0 +1,101 @@
+"""Weighs each chapter's page, and times the editors' checks, in Chromium on loopback.
+
+Run from the checkout, after `make book`: python benchmarks/pages.py
+"""
+
+import os
+import shutil
+import statistics
+import threading
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from course_lib import exercises, solution
+from course_lib.book.serve import server_for
+
+SITE = Path(__file__).parents[1] / "_build" / "html"
+ROUNDS = 5
+
+
+def opened(browser: Browser, url: str) -> tuple[Page, list[Path]]:
+    """A page in a profile with an empty cache, and a growing list of the files that it loads."""
+    context, files = browser.new_context(), []
+    context.on(
+        "response", lambda reply: files.append(SITE / reply.url.split("/", 3)[3].split("?")[0])
+    )
+    page = context.new_page()
+    page.goto(url, wait_until="networkidle")
+    return page, files
+
+
+def megabytes(files: list[Path]) -> float:
+    """Uncompressed. A public server sends less."""
+    return sum(file.stat().st_size for file in set(files)) / 1e6
+
+
+def seconds_to_pass(page: Page, name: str) -> float:
+    """From the first key, which is what starts Python, with Check pressed at once."""
+    box = page.locator(f"[data-exercise={name}]")
+    started = time.perf_counter()
+    box.get_by_role("textbox").fill(solution(name).source)
+    box.get_by_role("textbox").press("Control+Enter")
+    passed = "name => document.querySelector(`[data-exercise=${name}] [data-status=passed]`)"
+    page.wait_for_function(passed, arg=name)
+    return time.perf_counter() - started
+
+
+def weigh(browser: Browser, url: str) -> None:
+    page, files = opened(browser, url)
+    for top in range(0, page.evaluate("document.body.scrollHeight"), 700):
+        page.evaluate("top => scrollTo({top, behavior: 'instant'})", top)
+    page.wait_for_timeout(500)
+    print(f"{Path(url).stem:24} {megabytes(files):.2f} MB", flush=True)
+    page.context.close()
+
+
+def measure(browser: Browser, address: str) -> None:
+    chapters: dict[str, list[str]] = {}
+    for exercise in exercises.in_order():
+        assert exercise.chapter
+        url = f"{address}chapters/{exercise.chapter.notebook}.html"
+        chapters.setdefault(url, []).append(exercise.name)
+    for url in chapters:
+        weigh(browser, url)
+
+    first = []
+    for _ in range(ROUNDS):
+        page, files = opened(browser, f"{address}chapters/04_attention.html")
+        before = megabytes(files)
+        first.append(seconds_to_pass(page, "softmax"))
+        runtime = megabytes(files) - before
+        page.context.close()
+    print(f"first check: median {statistics.median(first):.1f} s, slowest {max(first):.1f} s")
+    print(f"loaded for it: {runtime:.1f} MB")
+
+    page, _ = opened(browser, address)
+    again, later = [], []
+    for url, names in chapters.items():
+        page.goto(url, wait_until="networkidle")
+        again.append(seconds_to_pass(page, names[0]))
+        later += [seconds_to_pass(page, name) for name in names[1:]]
+    for label, times in (("first check on another page", again[1:]), ("later checks", later)):
+        median, slowest = statistics.median(times), max(times)
+        print(f"{label} ({len(times)}): median {median:.2f} s, slowest {slowest:.2f} s")
+
+
+def main() -> None:
+    if not (SITE / "_static" / "runtime").exists():
+        raise SystemExit("There is no site with editors to measure. Run `make book` first.")
+    chromium = shutil.which(os.environ.get("COURSE_CHROMIUM", "chromium"))
+    with server_for(SITE, 0) as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser = playwright.chromium.launch(executable_path=chromium)
+        print(f"Chromium {browser.version}")
+        measure(browser, f"http://127.0.0.1:{server.server_port}/")
+        server.shutdown()
+
+
+if __name__ == "__main__":
+    main()

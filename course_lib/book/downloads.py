@@ -1,0 +1,78 @@
+"""What the site offers a reader who has no copy of the repository: notebooks, and a wheel."""
+
+import base64
+import hashlib
+import html
+from importlib import metadata
+from pathlib import Path
+
+import nbformat
+
+from course_lib import __version__
+from course_lib import _bundle as bundle
+from course_lib.book.execute import read_notebook
+from course_lib.book.sources import Book
+from course_lib.grading.cells import cell
+
+_DISTRIBUTION = f"features_to_transformers-{__version__}"
+WHEEL = f"{_DISTRIBUTION}-py3-none-any.whl"
+_LIBRARY = ("**/*.py", "**/*.js", "**/*.css", "py.typed", "data/files/*.*")
+_TAGS = "Wheel-Version: 1.0\nGenerator: course build\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+# As a reader downloads it, the site's script puts the wheel's full address after `install`.
+_NOTICE = f"""\
+**Opened this notebook on its own?** It needs the course's library, and Python 3.11 to 3.13. \
+Run this line once in a new cell, then restart the kernel:
+
+```text
+%pip install {WHEEL}
+```
+
+If pip cannot find that file, download it from the course's home page, put it beside this \
+notebook, and give pip its name. With TensorFlow, the install takes about 2.5 GB."""
+
+
+def offer(notebook: Path, up: str) -> str:
+    """The line under a chapter's title. `up` leads from its page to the site's root."""
+    address = html.escape(f"{up}_sources/{notebook.as_posix()}")
+    return (
+        f'<p class="course-download"><a href="{address}" download>Download this chapter as a '
+        "notebook</a></p>\n"
+    )
+
+
+def with_wheel(markdown: str, up: str) -> str:
+    link = f'<p class="course-download"><a href="{up}_static/{WHEEL}" download>{WHEEL}</a></p>'
+    return markdown.replace("<!-- wheel -->", link)
+
+
+def write_notebook(source: Path, target: Path) -> None:
+    """The notebook as it was written, without outputs, and how to install what it imports."""
+    notebook = read_notebook(source)
+    first = next((i for i, c in enumerate(notebook.cells) if c.cell_type == "code"), 0)
+    notebook.cells.insert(first, nbformat.from_dict(cell("markdown", "install", _NOTICE)))
+    nbformat.write(notebook, target)
+
+
+def write_wheel(book: Book, folder: Path) -> None:
+    """Pack the library that ran the notebooks. An installed course has no project to build from."""
+    try:
+        installed = metadata.distribution("features-to-transformers")
+    except metadata.PackageNotFoundError:
+        print("The site will have no wheel. Install the course with pip, and build again.")
+        return
+    files = bundle.sources(*_LIBRARY)
+    for path in (book.root / "_config.yml", book.root / "_toc.yml", *book.pages):
+        inside = path.relative_to(book.root).as_posix()
+        files[f"course_lib/book/source/{inside}"] = path.read_bytes()
+    info = f"{_DISTRIBUTION}.dist-info"
+    licences = (f"licenses/{name}" for name in installed.metadata.get_all("License-File", []))
+    for name in ("METADATA", "entry_points.txt", *licences):
+        files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
+    files[f"{info}/WHEEL"] = _TAGS.encode()
+    record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
+    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
+    (folder / WHEEL).write_bytes(bundle.zipped(files))
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

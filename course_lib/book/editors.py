@@ -1,0 +1,91 @@
+"""Marks the places where the site's script puts editors, and writes the files that they load."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from docutils.nodes import make_id
+
+from course_lib import _bundle as bundle
+from course_lib import exercises
+from course_lib.book.execute import read_notebook
+from course_lib.book.sources import Book
+from course_lib.grading import Exercise
+from course_lib.grading.cells import cell, heading
+
+_PROGRESS = "<!-- progress -->"
+# What a page says until the script replaces it, according to whether the build had the runtime.
+_HOW = {
+    True: "The editors need JavaScript and a web server. If you opened this page as a file, run "
+    "<code>make serve</code> or <code>course serve</code> and open the address that it prints.",
+    False: "This copy of the site was built without its editors. To get them, build it again "
+    "while online, on a computer that has Node.js.",
+}
+
+
+def exercises_in(book: Book) -> dict[Exercise, Path]:
+    """Each exercise that a chapter holds, in reading order, with that chapter."""
+    return {
+        exercises.find(name): notebook
+        for notebook in book.notebooks
+        for name in filter(None, map(_answered_in, read_notebook(notebook).cells))
+    }
+
+
+def _answered_in(notebook_cell: Any) -> str:
+    name, _, part = notebook_cell.get("id", "").partition("--")
+    return name if part == "answer" and name in exercises.by_name() else ""
+
+
+def with_editors(cells: list[Any], has_runtime: bool) -> list[Any]:
+    """The cells, with a box in place of each exercise's stub and check."""
+    names = list(filter(None, map(_answered_in, cells)))
+    result = []
+    for given in cells:
+        if name := _answered_in(given):
+            box = (
+                f'<div class="course-exercise" id="{name}--editor" data-exercise="{name}">\n\n'
+                f"````python\n{given.source}\n````\n\n"
+                f'<p class="course-note">{_HOW[has_runtime]} Or answer in this chapter\'s notebook.'
+                "</p>\n</div>"
+            )
+            result.append(nbformat.from_dict(cell("markdown", given.id, box)))
+        elif given.get("id", "").removesuffix("--check") not in names:
+            result.append(given)
+        if names and given.get("id") == f"{names[-1]}--solution":
+            tally = '<div class="course-progress" data-progress="chapter"></div>'
+            result.append(nbformat.from_dict(cell("markdown", "progress", tally)))
+    return result
+
+
+def with_progress(markdown: str, has_runtime: bool) -> str:
+    note = f'<p class="course-note">{_HOW[has_runtime]}</p>'
+    box = f'<div class="course-progress" data-progress="book">{note}</div>'
+    return markdown.replace(_PROGRESS, box)
+
+
+def write_files(book: Book, runtime: Path | None, static: Path) -> None:
+    """The list of exercises, which is empty if they cannot be run, and what runs them."""
+    listed = []
+    if runtime is not None:
+        found = exercises_in(book)
+        listed = [_entry(exercise, page.relative_to(book.root)) for exercise, page in found.items()]
+        shutil.copytree(runtime, static / "runtime")
+        files = bundle.checker(exercises.by_name())
+        files |= bundle.sources("submissions/*.py", "book/__init__.py", "book/in_browser.py")
+        (static / "runtime" / "course.zip").write_bytes(bundle.zipped(files))
+    (static / "exercises.json").write_text(json.dumps(listed), encoding="utf-8")
+
+
+def _entry(exercise: Exercise, page: Path) -> dict[str, Any]:
+    assert exercise.chapter is not None
+    return {
+        "name": exercise.name,
+        "number": f"{exercise.chapter.number}.{exercise.number}",
+        "heading": heading(exercise),
+        "stub": exercise.stub,
+        "chapter": f"{exercise.chapter.number}. {exercise.chapter.title}",
+        "address": f"{page.with_suffix('.html').as_posix()}#{make_id(heading(exercise))}",
+    }

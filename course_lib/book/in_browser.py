@@ -1,0 +1,145 @@
+"""What the site's editors ask of Python. It runs in Pyodide, in a web worker.
+
+`answers` is the notebook that the reader would download, and it goes through the code behind
+`course grade`, so the two agree. Only the limits differ: the page ends a worker that runs too long.
+"""
+
+import ast
+import contextlib
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from course_lib import blocks, exercises
+from course_lib.grading import causes
+from course_lib.grading.judge import judge
+from course_lib.grading.observe import FirstText, LiveAnswer, describe
+from course_lib.submissions import job
+from course_lib.submissions.files import Unreadable, parse
+from course_lib.submissions.grade import grade_one
+from course_lib.submissions.limits import Limits
+from course_lib.submissions.program import Work
+from course_lib.submissions.statements import Statement
+from course_lib.submissions.wire import Reply, printable
+
+MOST_OUTPUT = 4000
+
+
+def respond(request: str, *args: Any) -> str:
+    """The worker's one way in. The reply is JSON, with a `problem` if the work cannot be read."""
+    requests: dict[str, Any] = {"check": check, "run": run, "read": read}
+    try:
+        with _afterwards_as_before():
+            return json.dumps(requests[request](*args))
+    except (Unreadable, ValueError) as error:
+        return json.dumps({"problem": str(error)})
+
+
+def check(name: str, answers: str) -> dict[str, Any]:
+    """The verdict, the editors whose code it rests on, and what the function printed."""
+    work, runner = _work(answers), _Here()
+    exercise = exercises.find(name)
+    result = grade_one(exercise, work, exercises.by_name(), runner)
+    if exercise.broken and work.find(name).has_stub and result.status == "missing":
+        result = judge(exercise, LiveAnswer(exercise.broken), {})  # shows the fault to be repaired
+    notes = list(result.notes)
+    if any("ModuleNotFoundError" in text for text in (*result.findings, *notes)):
+        notes.append("On this page you can import only NumPy and Python's standard library.")
+    shown = result.example and any(label == "you printed" for label, _ in result.example.results)
+    return {
+        **asdict(result),
+        "notes": notes,
+        "printed": "" if shown else printable(runner.printed),
+        "uses": sorted({name, *(s.editor for s in work.needed(name) if s.editor)}),
+    }
+
+
+def run(name: str, answers: str) -> dict[str, str]:
+    """Run one editor from top to bottom, as a notebook would its cell."""
+    work = _work(answers)
+    own, output = work.in_editor(name), FirstText(MOST_OUTPUT)
+    for garbled in work.garbled:
+        if garbled.editor == name and work.find(name).garbled is None:
+            return {"output": "", "error": f"Your code is not valid Python, at {garbled.message}"}
+    others = work.runnable([s for s in work.needed(name, own) if s not in own])
+    with contextlib.redirect_stdout(FirstText(0)):
+        scope, _ = job.define(others)
+    job.remember_lines(work.runnable(own))
+    error = ""
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+        try:
+            for statement in own:
+                _run(statement, scope, is_last=statement is own[-1])
+        except BaseException as raised:
+            error = causes.explain(describe(raised)).replace(", in `<module>`", "")
+    cut = "\n(and more)" if len(output.text) == MOST_OUTPUT else ""
+    return {"output": printable(output.text + cut), "error": printable(error)}
+
+
+def _run(statement: Statement, scope: dict[str, Any], *, is_last: bool) -> None:
+    if is_last and isinstance(statement.node, ast.Expr):
+        value = eval(job.compiled(statement.place, statement.source, "eval"), scope)
+        if value is not None:
+            print(repr(value))
+    else:
+        exec(job.compiled(statement.place, statement.source), scope)
+
+
+def read(file_name: str, content: Any) -> dict[str, dict[str, str]]:
+    """What each editor should hold, from downloaded answers or any file that can be graded."""
+    document = parse(file_name, bytes(content))
+    work = Work([document], exercises.by_name())
+    answers = {document.editors[n]: code for n, code in document.cells if n in document.editors}
+    for name in exercises.by_name():
+        found = work.find(name)
+        if found.definitions and not found.definitions[-1].editor:
+            answers[name] = _gathered(name, work)
+        elif found.garbled and name not in answers:
+            answers[name] = found.garbled.text
+    return {"answers": answers}
+
+
+def _gathered(name: str, work: Work) -> str:
+    """An answer from a notebook, with its helpers, less the other exercises that it calls."""
+    others = exercises.by_name().keys() - {name}
+    kept = (s for s in work.needed(name) if not (s.is_definition and s.binds & others))
+    return "\n\n".join(statement.source.strip("\n") for statement in kept)
+
+
+def _work(answers: str) -> Work:
+    return Work([parse("", answers.encode(errors="replace"))], exercises.by_name())
+
+
+class _Here:
+    """Runs answers in this process, and keeps what the first call to print anything printed."""
+
+    limits = Limits()
+    printed = ""
+
+    def run(self, task: job.Job) -> Reply:
+        with contextlib.redirect_stdout(FirstText(0)):  # `run` shows what the top level prints
+            seen, failed = job.perform(task)
+        texts = (outcome.printed for outcome in seen.outcomes) if seen else ()
+        self.printed = self.printed or next(filter(None, texts), "")
+        return seen, failed
+
+    def close(self) -> None:
+        """It started no process."""
+
+
+@contextlib.contextmanager
+def _afterwards_as_before() -> Iterator[None]:
+    """One worker serves every check, so a slip such as `np.exp = 2` must not outlast its own."""
+    modules = [(vars(module), dict(vars(module))) for module in (np, blocks)]
+    depth = sys.getrecursionlimit()
+    try:
+        with np.errstate(), np.printoptions():
+            yield
+    finally:
+        sys.setrecursionlimit(depth)
+        for names, before in modules:
+            names.update(before)

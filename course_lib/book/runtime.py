@@ -1,0 +1,126 @@
+"""Gets the Python that the site's editors run: Pyodide, and NumPy built for it."""
+
+import hashlib
+import io
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from course_lib._bundle import zipped
+
+
+@dataclass(frozen=True)
+class Pin:
+    file: str
+    sha256: str
+    command: tuple[str, ...]
+    """Writes the file to the current folder."""
+    client: str
+
+
+PYODIDE = Pin(
+    "pyodide-314.0.8.tgz",
+    "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
+    ("npm", "pack", "pyodide@314.0.8", "--ignore-scripts", "--fetch-retries=0"),
+    "npm",
+)
+# No final release of NumPy has a wheel for this platform.
+NUMPY = Pin(
+    "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    (
+        *(sys.executable, "-m", "pip", "download", "numpy==2.6.0rc1", "--no-deps", "--retries=0"),
+        *("--only-binary=:all:", "--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"),
+    ),
+    "pip",
+)
+_PYODIDE_FILES = (
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "python_stdlib.zip",
+    "pyodide-lock.json",
+)
+_MOST_SECONDS = 300
+
+
+class _Unavailable(Exception):
+    """The message gives the cause and the remedy."""
+
+
+def fetch(folder: Path) -> Path | None:
+    """A folder of the files that the site serves, or None once it has said why there is none."""
+    try:
+        pyodide, numpy = (_download(pin, folder) for pin in (PYODIDE, NUMPY))
+    except _Unavailable as error:
+        print(f"The site will have no exercise editors. {error}", flush=True)
+        return None
+    served = folder / "served"
+    served.mkdir(exist_ok=True)
+    with tarfile.open(fileobj=io.BytesIO(pyodide)) as package:
+        for name in _PYODIDE_FILES:
+            member = package.extractfile(f"package/{name}")
+            assert member is not None
+            (served / name).write_bytes(member.read())
+    slim = folder / f"{NUMPY.file}.slim"
+    if not slim.exists():
+        slim.with_suffix(".part").write_bytes(_what_runs(numpy))
+        slim.with_suffix(".part").replace(slim)
+    shutil.copyfile(slim, served / "numpy.zip")
+    return served
+
+
+def _what_runs(wheel: bytes) -> bytes:
+    """The wheel with its licences, less the tests, type stubs and C files: half of its size."""
+    with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
+        names = (
+            name
+            for name in archive.namelist()
+            if "/tests/" not in name and not name.endswith((".pyi", ".pxd", ".h", ".a", "/"))
+        )
+        return zipped({name: archive.read(name) for name in names})
+
+
+def _download(pin: Pin, folder: Path) -> bytes:
+    kept = folder / pin.file
+    if not _is_intact(kept, pin):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            _run_client(pin, Path(scratch))
+            if not _is_intact(Path(scratch, pin.file), pin):
+                raise _Unavailable(
+                    f"The {pin.file} that {pin.client} fetched does not have the expected "
+                    f"checksum. Check which registry {pin.client} uses, and build again."
+                )
+            Path(scratch, pin.file).replace(kept)
+    return kept.read_bytes()
+
+
+def _is_intact(path: Path, pin: Pin) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == pin.sha256
+
+
+def _run_client(pin: Pin, folder: Path) -> None:
+    program = shutil.which(pin.command[0])
+    if program is None:
+        raise _Unavailable("They need npm, which comes with Node.js. Install it, and build again.")
+    print(f"Fetching {pin.file}", flush=True)
+    try:
+        subprocess.run(
+            [program, *pin.command[1:]],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_MOST_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        raise _Unavailable(
+            f"{pin.client} could not fetch {pin.file}. Check that {pin.client} works and is "
+            f"online, or copy that file into {folder.parent}, and build again."
+        ) from None

@@ -1,0 +1,63 @@
+// The page's side of the worker that runs Python. Ending it is the only way to stop a loop.
+
+export const SECONDS = 10;
+
+/** The reader's code gave no result: `why` is "time" or "crash". */
+export class Stopped extends Error {
+  constructor(why) {
+    super(why);
+    this.why = why;
+  }
+}
+
+let python = null;
+let queue = Promise.resolve();
+
+/** The worker's next message. Rejects if it fails instead, or if `signal` gives up on it. */
+function reply(worker, signal) {
+  return new Promise((resolve, reject) => {
+    worker.onmessage = ({ data }) => (data.failed ? reject(new Error(data.failed)) : resolve(data));
+    worker.onerror = (event) => {
+      event.preventDefault();
+      reject(new Error("The worker failed."));
+    };
+    signal?.addEventListener("abort", () => reject(signal.reason));
+  });
+}
+
+/** Load Python, unless it is loaded or on its way. After a failure, the next call tries again. */
+export function start() {
+  if (!python) {
+    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    python = reply(worker).then(() => worker);
+    python.catch(() => {
+      worker.terminate();
+      python = null;
+    });
+  }
+  return python;
+}
+
+async function perform(request, args, { signal, onRunning }) {
+  const worker = await start();
+  signal?.throwIfAborted();
+  onRunning?.();
+  const limit = AbortSignal.timeout(SECONDS * 1000);
+  worker.postMessage([request, ...args]);
+  try {
+    return await reply(worker, signal ? AbortSignal.any([signal, limit]) : limit);
+  } catch {
+    worker.terminate();
+    python = null;
+    start();
+    signal?.throwIfAborted();
+    throw new Stopped(limit.aborted ? "time" : "crash");
+  }
+}
+
+/** Call one of `in_browser.py`'s functions, once those asked for earlier have finished. */
+export function ask(request, args, options = {}) {
+  const answer = queue.then(() => perform(request, args, options));
+  queue = answer.catch(() => {});
+  return answer;
+}

@@ -1,0 +1,49 @@
+"""axe-core finds nothing serious or critical in what we put on a page."""
+
+from pathlib import Path
+
+import pytest
+
+from course_lib import solution
+from course_lib.book.sources import Book
+
+ROOT = Path(__file__).parents[2]
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+RUN = "axe.run('article', { resultTypes: ['violations'] }).then((found) => found.violations)"
+# Each theme at one width. Colours do not depend on the width, nor scrolling on the theme.
+each_look = pytest.mark.parametrize(("theme", "width"), [("light", 390), ("dark", 1300)])
+
+
+def faults(page, theme):
+    if not AXE.exists():
+        pytest.skip("No axe-core: run `npm ci`.")
+    assert page.evaluate("document.documentElement.dataset.theme") == theme
+    page.evaluate("window.MathJax?.startup?.promise")
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.wait_for_load_state("networkidle")
+    page.add_script_tag(path=AXE)
+    return [
+        f"{rule['id']}: {node['html'][:120]} {node['failureSummary'][:260]}"
+        for rule in page.evaluate(RUN)
+        for node in rule["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]
+
+
+@each_look
+@pytest.mark.parametrize("source", Book(ROOT).pages, ids=lambda path: path.stem)
+def test_a_page_with_everything_unfolded(new_page, address, source, theme, width):
+    page = new_page(width, color_scheme=theme)
+    page.goto(f"{address}chapters/{source.stem}.html")
+    assert faults(page, theme) == []
+
+
+@each_look
+def test_verdicts_and_progress(new_reader, theme, width):
+    reader = new_reader(width, color_scheme=theme)
+    reader.exercise("softmax").check(f"{solution('softmax').source}\nprint('a', 1)  # b")
+    reader.exercise("attention").check("def attention(q, k, v, mask=None):\n    return v[9]")
+    reader.exercise("causal_mask").check("def causal_mask(n):\n    return np.eye(n) > 0")
+    assert faults(reader.page, theme) == []
+    reader.open("index")
+    assert faults(reader.page, theme) == []

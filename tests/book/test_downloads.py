@@ -1,0 +1,59 @@
+"""A reader with only the site can get a chapter running."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import nbformat
+import pytest
+
+from course_lib.book.downloads import WHEEL
+from course_lib.book.execute import code_cells
+from course_lib.book.sources import Book
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_home_page_names_this_versions_wheel():
+    assert f"pip install {WHEEL}" in (ROOT / "chapters/index.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", Book(ROOT).notebooks, ids=lambda path: path.stem)
+def test_a_chapter_offers_its_notebook_as_written_with_a_notice(site, source):
+    link = f'href="../_sources/chapters/{source.name}" download>Download'
+    assert link in (site / "chapters" / f"{source.stem}.html").read_text(encoding="utf-8")
+    offered = nbformat.read(site / "_sources/chapters" / source.name, 4)
+    nbformat.validate(offered)
+    [notice] = [cell for cell in offered.cells if cell.id == "install"]
+    assert f"%pip install {WHEEL}" in notice.source
+    assert [cell for cell in offered.cells if cell is not notice] == nbformat.read(source, 4).cells
+
+
+def test_a_downloaded_notebook_runs_on_the_wheel_that_it_names(reader, tmp_path):
+    reader.exercise("minmax_scale").text.wait_for()
+    file = reader.download("Download this chapter as a notebook", tmp_path)
+    [url] = re.findall(r"%pip install (http[^\s\\]+)", file.read_text(encoding="utf-8"))
+    assert url == f"{reader.address}_static/{WHEEL}"
+    reader.open("index")
+    assert reader.page.get_by_role("link", name=WHEEL).evaluate("link => link.href") == url
+    (tmp_path / WHEEL).write_bytes(build_opener(ProxyHandler({})).open(url).read())
+
+    def python(*args):
+        environment = {**os.environ, "PYTHONPATH": str(tmp_path / "lib"), "MPLBACKEND": "agg"}
+        done = subprocess.run(
+            [sys.executable, *args], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    python("-m", "pip", "install", "--no-deps", "--no-index", "--target", "lib", WHEEL)
+    assert (tmp_path / "lib/bin/course").exists()
+    lesson = "\n".join(cell.source for cell in code_cells(nbformat.read(file, 4)))
+    printed = python("-c", f"{lesson}\nimport course_lib; print(course_lib.__file__)")
+    assert Path(printed.splitlines()[-1]).is_relative_to(tmp_path / "lib")
+    python("-m", "course_lib", "start", "mine", "--no-launch")
+    assert (tmp_path / "mine" / file.name).exists()

@@ -1,0 +1,99 @@
+"""What the editors ask of Python, run here on the desktop."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from course_lib import exercises, solution
+from course_lib.book.in_browser import MOST_OUTPUT, respond
+
+SOFTMAX = solution("softmax").source
+ATTENTION = solution("attention").source
+BAD_SOFTMAX = "def softmax(x, axis=-1):\n    return x"
+
+
+def answers(**editors):
+    cells = [
+        {"cell_type": "code", "id": id, "source": source}
+        for name, code in editors.items()
+        for id, source in ((f"{name}--editor", code), (f"{name}--check", f"check({name})"))
+    ]
+    return json.dumps({"cells": cells})
+
+
+def ask(request, name, **editors):
+    return json.loads(respond(request, name, answers(**editors)))
+
+
+def read(name, text):
+    return json.loads(respond("read", name, text.encode()))
+
+
+def test_an_exercise_is_answered_only_in_its_own_editor():
+    editors = {"softmax": BAD_SOFTMAX, "attention": f"{SOFTMAX}\n{ATTENTION}"}
+    assert ask("check", "softmax", **editors)["status"] == "failed"
+    verdict = ask("check", "attention", **editors)
+    assert (verdict["status"], verdict["uses"]) == ("passed", ["attention"])
+    editors = {"softmax": SOFTMAX, "attention": f"{BAD_SOFTMAX}\n{ATTENTION}"}
+    assert ask("check", "softmax", **editors)["status"] == "passed"
+    assert ask("check", "attention", **editors)["blames"] == "softmax"
+
+
+def test_an_answer_may_build_on_another():
+    verdict = ask("check", "attention", softmax=SOFTMAX, attention=ATTENTION)
+    assert (verdict["status"], verdict["uses"]) == ("passed", ["attention", "softmax"])
+
+
+def test_scribbles_in_other_editors_do_no_harm():
+    mask = "K = 0\ndef causal_mask(n):\n    return np.tri(n, k=max(K, -5), dtype=bool)"
+    editors = {"softmax": "max = 3\nK = 1\n1 / 0", "causal_mask": mask, "split_heads": "K = 2\n(("}
+    assert ask("check", "causal_mask", **editors)["status"] == "passed"
+
+
+def test_an_untouched_repair_shows_its_fault():
+    repair = next(exercise for exercise in exercises.in_order() if exercise.broken)
+    verdict = ask("check", repair.name, **{repair.name: repair.stub})
+    assert verdict["status"] == "missing" and verdict["example"]["results"]
+
+
+@pytest.mark.parametrize(
+    ("code", "output", "error"),
+    [
+        ("print('a')\nsoftmax(np.zeros(2))", "a\narray([0.5, 0.5])\n", ""),
+        ("print('a')\n\n[][0]\nprint('b')", "a\n", "`IndexError` at line 3:\n    `[][0]`"),
+        ("import sys\nprint('a', file=sys.stderr)\nsys.exit()", "a\n", "SystemExit"),
+        ("x = = 1", "", "not valid Python, at line 1"),
+        ("print('a' * 10**6)", "a" * MOST_OUTPUT + "\n(and more)", ""),
+        ("", "", ""),
+    ],
+    ids=range(6),
+)
+def test_an_editor_runs_as_a_cell_would(code, output, error):
+    ran = ask("run", "attention", softmax=f"{SOFTMAX}\nprint('elsewhere')", attention=code)
+    assert ran["output"] == output
+    assert error in ran["error"] and bool(error) == bool(ran["error"])
+
+
+def test_a_change_to_numpy_does_not_outlast_its_run():
+    before = np.exp, np.geterr(), np.get_printoptions()
+    code = "np.exp = 2\nnp.seterr(all='raise')\nnp.set_printoptions(precision=1)\nnp.exp"
+    assert ask("run", "softmax", softmax=code)["output"] == "2\n"
+    assert (np.exp, np.geterr(), np.get_printoptions()) == before
+
+
+def test_a_notebooks_answer_is_loaded_with_its_helpers(notebook):
+    scaled = "def attention(q, k, v):\n    return softmax(q @ k.T / root(q.shape[1])) @ v"
+    text = notebook("train()", "from math import sqrt as root", SOFTMAX, scaled, "def gelu(x)")
+    assert read("mine.ipynb", text)["answers"] == {
+        "softmax": SOFTMAX,
+        "attention": f"from math import sqrt as root\n\n{scaled}",
+        "gelu": "def gelu(x)",
+    }
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\r")))
+def test_whatever_an_editor_holds_is_loaded_back_unchanged(code):
+    assert read("answers.ipynb", answers(softmax=code)) == {"answers": {"softmax": code}}
