@@ -26,8 +26,8 @@ function drawDials(chart, rows, longest) {
     chart.add("path", { transform, d: wedgeOf(hands, 0.45 * radius), fill: tint(GREY, 0.45) });
     // The second hand is the wider and lies underneath, so both show when they coincide.
     for (const [[across, up], stroke, thickness] of [
-      [hands[1], ORANGE, 6],
-      [hands[0], BLUE, 3],
+      [hands[1], BLUE, 6],
+      [hands[0], ORANGE, 3],
     ]) {
       const scale = (radius - 3) / (length || 1);
       const style = { stroke, "stroke-width": thickness, "stroke-linecap": "round" };
@@ -44,7 +44,7 @@ export function draw(figure, { names, pairs, reach }) {
   const position = figure.slider("Position p", { max: positions.at(-1) });
   const offset = figure.slider("Offset k", { max: reach, value: 2 });
   const version = names.length > 1 ? figure.choice("Positions", names) : { value: 0 };
-  figure.legend({ "hand at p": BLUE, "hand at p + k": ORANGE });
+  figure.legend({ "hand at p": ORANGE, "hand at p + k": BLUE });
   const dials = figure.chart("Two hands on each clock, and their dot product under it.");
   const size = { height: 170, beside: true };
   const byPosition = figure.chart("The dot product at every position, for this offset.", size);
