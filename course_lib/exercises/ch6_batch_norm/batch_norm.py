@@ -72,8 +72,8 @@ EXERCISE = Exercise(
     reference=blocks.batch_norm,
     prompt="""
         `x` is a batch of shape `(n, d)`, and `gamma` and `beta` have shape `(d,)`. Return the
-        batch-normalised `x` in training mode, using this batch's own statistics. The variance
-        divides by `n`, and `eps` goes inside the square root.
+        batch-normalised `x`, using this batch's own statistics. The variance divides by `n`, and
+        `eps` goes inside the square root.
     """,
     hints=[
         "Each feature needs one mean and one variance, so both have shape `(d,)`. Which axis goes?",
