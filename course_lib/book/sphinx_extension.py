@@ -1,4 +1,4 @@
-"""The site's style sheets and script, and the removal of scripts that it cannot use."""
+"""The site's style sheets and script, and two repairs to what Jupyter Book writes."""
 
 from pathlib import Path
 from typing import Any
@@ -22,9 +22,18 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
     context["script_files"][:] = [s for s in context["script_files"] if not is_thebe(s)]
 
 
+def _let_toggles_name_themselves(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    """MyST-NB's label hides "Show the code" from screen readers and from voice control."""
+    if "body" in context:
+        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", _add_static)
     app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _let_toggles_name_themselves)
     app.add_css_file("course.css", priority=900)
     app.add_css_file("editors/editors.css", priority=900)
     app.add_js_file("course.js", loading_method="defer")

@@ -14,7 +14,7 @@ RUN = "axe.run('article', { resultTypes: ['violations'] }).then((found) => found
 each_look = pytest.mark.parametrize(("theme", "width"), [("light", 390), ("dark", 1300)])
 
 
-def faults(page, theme):
+def assert_accessible(page, theme):
     if not AXE.exists():
         pytest.skip("No axe-core: run `npm ci`.")
     assert page.evaluate("document.documentElement.dataset.theme") == theme
@@ -22,12 +22,13 @@ def faults(page, theme):
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
     page.wait_for_load_state("networkidle")
     page.add_script_tag(path=AXE)
-    return [
+    faults = "\n".join(
         f"{rule['id']}: {node['html'][:120]} {node['failureSummary'][:260]}"
         for rule in page.evaluate(RUN)
         for node in rule["nodes"]
         if node["impact"] in ("serious", "critical")
-    ]
+    )
+    assert not faults, faults
 
 
 @each_look
@@ -35,7 +36,7 @@ def faults(page, theme):
 def test_a_page_with_everything_unfolded(new_page, address, source, theme, width):
     page = new_page(width, color_scheme=theme)
     page.goto(f"{address}chapters/{source.stem}.html")
-    assert faults(page, theme) == []
+    assert_accessible(page, theme)
 
 
 @each_look
@@ -44,6 +45,6 @@ def test_verdicts_and_progress(new_reader, theme, width):
     reader.exercise("softmax").check(f"{solution('softmax').source}\nprint('a', 1)  # b")
     reader.exercise("attention").check("def attention(q, k, v, mask=None):\n    return v[9]")
     reader.exercise("causal_mask").check("def causal_mask(n):\n    return np.eye(n) > 0")
-    assert faults(reader.page, theme) == []
+    assert_accessible(reader.page, theme)
     reader.open("index")
-    assert faults(reader.page, theme) == []
+    assert_accessible(reader.page, theme)

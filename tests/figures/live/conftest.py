@@ -24,7 +24,7 @@ class Shown:
 
     def spot(self, chart, across, down):
         """The page's coordinates of a place in a chart, given as fractions of its size."""
-        drawing = self.page.get_by_role("img").nth(chart)
+        drawing = self.page.locator(".chart > svg").nth(chart)
         drawing.scroll_into_view_if_needed()
         box = drawing.bounding_box()
         return box["x"] + across * box["width"], box["y"] + down * box["height"]

@@ -8,7 +8,8 @@ import { partsOf } from "./verdict.js";
 
 const KEYS = "Ctrl+Enter checks. Tab indents; Esc, then Tab, moves on.";
 const UNSAVED = "This browser is not keeping your work. Download your answers before you leave.";
-const NO_PYTHON = "Python could not be loaded. Check your connection, and try again.";
+const NO_PYTHON =
+  "Python could not be loaded. Check your connection and try again, or try a newer browser.";
 
 export function mountExercise(box, answers) {
   const name = box.dataset.exercise;

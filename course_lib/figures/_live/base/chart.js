@@ -79,7 +79,7 @@ export class Chart {
     if (y.label) this.text(y.label, 7, (top + bottom) / 2, { turn: -90 });
     // An inner svg clips whatever lies beyond the limits.
     const box = { x: left - 6, y: top - 6, width: end - left + 12, height: bottom - top + 12 };
-    this.area = this.add("svg", { ...box, viewBox: Object.values(box).join(" ") });
+    this.area = this.add("svg", { ...box, viewBox: Object.values(box).join(" "), role: "none" });
   }
 
   #path(steps, attributes) {
