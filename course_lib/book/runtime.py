@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib._bundle import zipped
+from course_lib.book.cache import fingerprint
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ _PYODIDE_FILES = (
     "pyodide-lock.json",
 )
 _MOST_SECONDS = 300
+_BYTECODE = Path(__file__).with_name("bytecode.py")
+_IN_PYODIDE = """
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+const { loadPyodide } = await import(pathToFileURL("pyodide.mjs"));
+const pyodide = await loadPyodide();
+pyodide.mountNodeFS("/served", process.cwd());
+pyodide.runPython(readFileSync(process.argv[1], "utf8"));
+"""
 
 
 class _Unavailable(Exception):
@@ -60,19 +70,29 @@ def fetch(folder: Path) -> Path | None:
     except _Unavailable as error:
         print(f"The site will have no exercise editors. {error}", flush=True)
         return None
-    served = folder / "served"
-    served.mkdir(exist_ok=True)
+    recipe = [PYODIDE.sha256, NUMPY.sha256, Path(__file__).read_bytes(), _BYTECODE.read_bytes()]
+    served = folder / f"served-{fingerprint(recipe)[:12]}"
+    if not served.exists():
+        for earlier in folder.glob("served*"):
+            shutil.rmtree(earlier)
+        draft = folder / "served"
+        _unpack(pyodide, numpy, draft)
+        if not _run(("node", "--input-type=module", "--eval", _IN_PYODIDE, str(_BYTECODE)), draft):
+            print("The editors will be slower to start: they could not be compiled with Node.js.")
+            _unpack(pyodide, numpy, draft)
+            return draft
+        draft.rename(served)
+    return served
+
+
+def _unpack(pyodide: bytes, numpy: bytes, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
     with tarfile.open(fileobj=io.BytesIO(pyodide)) as package:
         for name in _PYODIDE_FILES:
             member = package.extractfile(f"package/{name}")
             assert member is not None
-            (served / name).write_bytes(member.read())
-    slim = folder / f"{NUMPY.file}.slim"
-    if not slim.exists():
-        slim.with_suffix(".part").write_bytes(_what_runs(numpy))
-        slim.with_suffix(".part").replace(slim)
-    shutil.copyfile(slim, served / "numpy.zip")
-    return served
+            (folder / name).write_bytes(member.read())
+    (folder / "numpy.zip").write_bytes(_what_runs(numpy))
 
 
 def _what_runs(wheel: bytes) -> bytes:
@@ -106,13 +126,21 @@ def _is_intact(path: Path, pin: Pin) -> bool:
 
 
 def _run_client(pin: Pin, folder: Path) -> None:
-    program = shutil.which(pin.command[0])
-    if program is None:
+    if shutil.which(pin.command[0]) is None:
         raise _Unavailable("They need npm, which comes with Node.js. Install it, and build again.")
     print(f"Fetching {pin.file}", flush=True)
+    if not _run(pin.command, folder):
+        raise _Unavailable(
+            f"{pin.client} could not fetch {pin.file}. Check that {pin.client} works and is "
+            f"online, or copy that file into {folder.parent}, and build again."
+        )
+
+
+def _run(command: tuple[str, ...], folder: Path) -> bool:
+    """Whether it succeeded."""
     try:
         subprocess.run(
-            [program, *pin.command[1:]],
+            [shutil.which(command[0]) or command[0], *command[1:]],  # npm is npm.cmd on Windows
             cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -120,7 +148,5 @@ def _run_client(pin: Pin, folder: Path) -> None:
             check=True,
         )
     except (OSError, subprocess.SubprocessError):
-        raise _Unavailable(
-            f"{pin.client} could not fetch {pin.file}. Check that {pin.client} works and is "
-            f"online, or copy that file into {folder.parent}, and build again."
-        ) from None
+        return False
+    return True

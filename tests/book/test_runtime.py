@@ -47,7 +47,9 @@ def test_it_is_fetched_once_and_again_if_damaged(registry, capsys):
     assert capsys.readouterr().out.count("Fetching") == 2
     (registry / "kept" / runtime.PYODIDE.file).write_bytes(b"cut short")
     assert runtime.fetch(registry / "kept") == served
-    assert capsys.readouterr().out == f"Fetching {runtime.PYODIDE.file}\n"
+    said = capsys.readouterr().out.splitlines()
+    assert said[0] == f"Fetching {runtime.PYODIDE.file}"
+    assert len(said) == 2 and "slower to start" in said[1]  # the stand-in cannot compile anything
 
 
 def test_a_file_with_another_checksum_is_never_used(registry, capsys):

@@ -41,6 +41,7 @@ export function mountExercise(box, answers) {
     warning,
     status,
   );
+  editor.input.addEventListener("click", start);
   answers.addEventListener("change", show);
   show();
 
