@@ -39,7 +39,7 @@ export function draw(figure, { sizes, plain, residual }) {
   ];
 
   const frame = (chart, title, label, limits, chosen) => {
-    chart.axes({ limits, label }, LENGTH_AXIS, { title, left: 60 });
+    chart.axes({ limits, label }, LENGTH_AXIS, { title, left: 66 });
     chart.box(limits, BAND, BAND_COLOUR);
     chart.line([chosen, chosen], LENGTH_AXIS.limits, INK, { dashed: true, width: 1 });
   };
