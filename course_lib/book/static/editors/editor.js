@@ -108,6 +108,7 @@ export class Editor {
     input.setSelectionRange(change.from, change.to);
     // Deprecated, but the only way to edit that Ctrl+Z can undo.
     document.execCommand(change.text ? "insertText" : "delete", false, change.text);
+    if (rule === enter) this.node.scrollLeft = 0;
     if (change.select) input.setSelectionRange(change.from, change.from + change.text.length);
   }
 }
