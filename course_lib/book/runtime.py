@@ -70,8 +70,8 @@ def fetch(folder: Path) -> Path | None:
     except _Unavailable as error:
         print(f"The site will have no exercise editors. {error}", flush=True)
         return None
-    recipe = [PYODIDE.sha256, NUMPY.sha256, Path(__file__).read_bytes(), _BYTECODE.read_bytes()]
-    served = folder / f"served-{fingerprint(recipe)[:12]}"
+    recipe = fingerprint([Path(__file__).read_bytes(), _BYTECODE.read_bytes(), pyodide, numpy])
+    served = folder / f"served-{recipe[:12]}"
     if not served.exists():
         for earlier in folder.glob("served*"):
             shutil.rmtree(earlier)
