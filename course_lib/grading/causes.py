@@ -40,6 +40,7 @@ _CAUSES = (
         "NumPy will not raise an integer to a negative integer power. Make one of them a float.",
     ),
     (r"NameError: name 'np' ", "NumPy has not been imported: run `import numpy as np` first."),
+    (r"NameError: name 'math' ", "The `math` module has not been imported: add `import math`."),
     (
         r"UnboundLocalError",
         "A variable is used on a path that never gave it a value. Check each branch of your `if`.",
@@ -87,6 +88,20 @@ _CAUSES = (
     (r"SystemExit", "It ends the program. Use `return` to hand back the result."),
 )
 
+# The same for syntax errors in code that looks right.
+_UNSEEN = (
+    (
+        r"invalid non-printable character",
+        "Copied text brought an invisible character, often as a space. Type the line again.",
+    ),
+    (
+        r"invalid character",
+        "That is not the plain quote, minus or bracket that Python needs. Type it again, on an "
+        "English keyboard layout.",
+    ),
+    (r"tabs and spaces", "Some lines are indented with tabs. Indent them all with spaces."),
+)
+
 
 def explain(raised: Raised, signature: str = "") -> str:
     """Where the exception arose, what it says, and its likely cause if there is a usual one."""
@@ -95,6 +110,13 @@ def explain(raised: Raised, signature: str = "") -> str:
         return f"Your function cannot be called as `{signature}`, as the exercise asks.\n{what}"
     cause = next((cause for pattern, cause in _CAUSES if re.search(pattern, what)), "")
     return f"{locate(raised)}\nLikely cause: {cause}" if cause else locate(raised)
+
+
+def explain_syntax(message: str, line_number: int, line: str) -> str:
+    """Python's complaint about a line, and its likely cause if that cannot be seen there."""
+    cause = next((cause for pattern, cause in _UNSEEN if re.search(pattern, message)), "")
+    where = f"line {line_number}: {message}\n    `{line.strip()[:200]}`"
+    return f"{where}\nLikely cause: {cause}" if cause else where
 
 
 def locate(raised: Raised) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from course_lib.grading.causes import explain_syntax
 from course_lib.submissions.files import Document
 
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls)\s)")
@@ -143,7 +144,7 @@ def _parse_cell(
         except _PARSE_ERRORS as error:
             number = min(start + (getattr(error, "lineno", None) or 1), end)
             what = getattr(error, "msg", "it cannot be parsed")
-            message = f"line {number}: {what}\n    `{lines[number - 1].strip()[:200]}`"
+            message = explain_syntax(what, number, lines[number - 1])
             text = "\n".join(lines[start:end])
             garbled.append(Garbled(document.place(cell), text, message, document.editors.get(cell)))
     return nodes

@@ -53,6 +53,21 @@ def test_scribbles_in_other_editors_do_no_harm():
     assert ask("check", "causal_mask", **editors)["status"] == "passed"
 
 
+@pytest.mark.parametrize(
+    ("body", "remedy"),
+    [
+        ("\N{NO-BREAK SPACE}" * 4 + "return x", "Type the line again"),
+        ("    return x \N{MINUS SIGN} 1", "Type it again"),
+        ("    return abs\N{FULLWIDTH LEFT PARENTHESIS}x)", "Type it again"),
+        ("    y = x\n\treturn y", "Indent them all with spaces"),
+        ("    return x / math.e", "add `import math`"),
+    ],
+)
+def test_code_that_looks_right_is_given_a_remedy(body, remedy):
+    verdict = ask("check", "softmax", softmax=f"def softmax(x, axis=-1):\n{body}")
+    assert verdict["status"] != "passed" and remedy in verdict["findings"][0]
+
+
 def test_an_untouched_repair_shows_its_fault():
     repair = next(exercise for exercise in exercises.in_order() if exercise.broken)
     verdict = ask("check", repair.name, **{repair.name: repair.stub})
