@@ -1,10 +1,12 @@
-"""The site's style sheets and script, and two repairs to what Jupyter Book writes."""
+"""The site's style sheets and script, and repairs to what Jupyter Book writes."""
 
+import inspect
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.inspect import stringify_signature
 
 STATIC = Path(__file__).parent / "static"
 
@@ -30,10 +32,22 @@ def _let_toggles_name_themselves(
         context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
 
 
+def _sign_keras_classes(
+    app: Sphinx, kind: str, name: str, thing: Any, options: Any, signature: str | None, result: Any
+) -> tuple[str, None] | None:
+    """Keras defines `__new__`, so the reference would show that signature in place of ours."""
+    if kind != "class" or signature != "(*args, **kwargs)":
+        return None
+    _, *arguments = inspect.signature(thing.__init__).parameters.values()
+    return stringify_signature(inspect.Signature(arguments), show_annotation=False), None
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", _add_static)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _let_toggles_name_themselves)
+    app.setup_extension("sphinx.ext.autodoc")
+    app.connect("autodoc-process-signature", _sign_keras_classes)
     app.add_css_file("course.css", priority=900)
     app.add_css_file("editors/editors.css", priority=900)
     app.add_js_file("course.js", loading_method="defer")

@@ -14,9 +14,13 @@ class Digits(NamedTuple):
     """Images of shape (n, 28, 28), and the digit from 0 to 9 that each one shows."""
 
     x_train: NDArray[Any]
+    """The images to train on."""
     y_train: NDArray[Any]
+    """Their digits."""
     x_test: NDArray[Any]
+    """The images to test on."""
     y_test: NDArray[Any]
+    """Their digits."""
 
 
 def load_mnist(train: int = 60_000, test: int = 10_000, *, scaled: bool = True) -> Digits:

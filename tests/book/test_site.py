@@ -44,6 +44,14 @@ def test_a_page_renders_and_fits(page, address, source):
             assert figure.locator("svg > *").count() and figure.locator("output").first.inner_text()
 
 
+def test_the_reference_shows_real_arguments(new_page, address):
+    page = new_page()
+    page.goto(f"{address}chapters/reference.html")
+    text = page.locator("article").inner_text()
+    assert "LayerNormalization(axis=-1" in text
+    assert "(*args, **kwargs)" not in text and "Alias for field" not in text
+
+
 def test_search_finds_softmax(page, address):
     page.goto(f"{address}chapters/index.html")
     page.locator("button.search-button__button:visible").first.click()
