@@ -108,15 +108,19 @@ def explain(raised: Raised, signature: str = "") -> str:
     what = f"{raised.kind}: {raised.message}".rstrip(": ")
     if signature and not raised.function and raised.kind == "TypeError":
         return f"Your function cannot be called as `{signature}`, as the exercise asks.\n{what}"
-    cause = next((cause for pattern, cause in _CAUSES if re.search(pattern, what)), "")
-    return f"{locate(raised)}\nLikely cause: {cause}" if cause else locate(raised)
+    return locate(raised) + _likely_cause(what, _CAUSES)
 
 
 def explain_syntax(message: str, line_number: int, line: str) -> str:
     """Python's complaint about a line, and its likely cause if that cannot be seen there."""
-    cause = next((cause for pattern, cause in _UNSEEN if re.search(pattern, message)), "")
     where = f"line {line_number}: {message}\n    `{line.strip()[:200]}`"
-    return f"{where}\nLikely cause: {cause}" if cause else where
+    return where + _likely_cause(message, _UNSEEN)
+
+
+def _likely_cause(message: str, causes: tuple[tuple[str, str], ...]) -> str:
+    """A further line that gives the first matching cause, or nothing."""
+    cause = next((cause for pattern, cause in causes if re.search(pattern, message)), "")
+    return f"\nLikely cause: {cause}" if cause else ""
 
 
 def locate(raised: Raised) -> str:
