@@ -21,8 +21,8 @@ import psutil
 
 from course_lib import solution
 from course_lib.classroom.sample import answers, notebook
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import best_isolation
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.runner import best_isolation
 
 NAMES = ["softmax", "attention", "layer_norm"]
 NBGRADER_CLASS = 20

@@ -1,5 +1,6 @@
 """The parts of this package that a handout, an autograder or the site carries with it."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -20,6 +21,13 @@ def checker(names: Iterable[str]) -> dict[str, bytes]:
     """What `check` needs for the built-in exercises of these names. It runs on NumPy alone."""
     own = (f"exercises/*/{name}.py" for name in names)
     return sources("_*.py", "blocks/*.py", "grading/*.py", "exercises/**/_*.py", *own)
+
+
+def fingerprint(parts: Iterable[bytes | str]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return digest.hexdigest()
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

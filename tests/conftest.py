@@ -3,12 +3,17 @@ import linecache
 import os
 import shutil
 import signal
+import sys
 
 import numpy as np
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
 from course_lib import blocks
+from course_lib.sandbox.isolation import Isolation, sandboxes
+from course_lib.sandbox.limits import Limits
+
+SANDBOXES = ["nested sandbox", "sandbox each"]
 
 # A job started in the background ignores Ctrl+C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -63,3 +68,26 @@ def browser():
             except Error:
                 continue
         pytest.skip("No Chromium: install it, or set COURSE_CHROMIUM to its path.")
+
+
+@pytest.fixture
+def fenced():
+    """One of the two sandboxes, hiding the given paths."""
+
+    def make(kind, secret=()):
+        found = dict(zip(SANDBOXES, sandboxes(Limits(), secret)))
+        if kind not in found:
+            pytest.skip("The sandbox needs Linux with bubblewrap.")
+        return found[kind]
+
+    return make
+
+
+@pytest.fixture(params=["fork", "spawn", *SANDBOXES])
+def isolation(request, fenced):
+    """Each way of running an answer."""
+    if request.param in SANDBOXES:
+        return fenced(request.param)
+    if request.param == "fork" and sys.platform != "linux":
+        pytest.skip("Answers are only forked on Linux.")
+    return Isolation(fork=request.param == "fork")

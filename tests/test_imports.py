@@ -10,20 +10,29 @@ import pytest
 import course_lib
 
 PACKAGE = Path(course_lib.__file__).parent
-SHARED = {"_bundle", "_errors", "_lesson"}
-MAY_IMPORT = {
-    "blocks": set(),
-    "grading": set(),
-    "data": set(),
-    "figures": {"blocks"},
-    "models": {"blocks"},
-    "exercises": {"grading", "blocks"},
-    "submissions": {"grading", "blocks"},
-    "classroom": {"submissions", "exercises", "grading", "solution"},
-    "cli": {"book", "classroom", "submissions", "exercises", "__version__"},
-    "book": {"exercises", "grading", "submissions", "pretrained", "blocks", "__version__"},
-    "pretrained": {"blocks", "exercises", "submissions"},
+SHARED = {"_bundle", "_errors", "_lesson", "_text", "__version__", "solution"}
+ARROWS = {
+    "blocks": [],
+    "data": [],
+    "grading": [],
+    "models": ["blocks"],
+    "figures": ["blocks"],
+    "exercises": ["grading", "blocks"],
+    "sandbox": ["grading", "blocks"],
+    "submissions": ["sandbox"],
+    "pretrained": ["submissions", "exercises"],
+    "classroom": ["submissions", "exercises", "data"],
+    "browser": ["pretrained"],
+    "book": ["browser"],
+    "cli": ["book", "classroom"],
 }
+
+
+def reached(part):
+    return {far for near in ARROWS[part] for far in (near, *reached(near))}
+
+
+MAY_IMPORT = {part: reached(part) for part in ARROWS}
 
 
 def imports_in(part):

@@ -9,13 +9,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from course_lib._bundle import PACKAGE
+from course_lib._bundle import PACKAGE, fingerprint
 from course_lib._errors import CourseError
-from course_lib.book import downloads, editors, runtime
-from course_lib.book.cache import OutputCache, fingerprint
+from course_lib.book import downloads, editors
+from course_lib.book.cache import OutputCache
 from course_lib.book.execute import execute, read_notebook
 from course_lib.book.sources import Book
 from course_lib.book.stage import stage
+from course_lib.browser import runtime
 
 #: Marks a folder as a site that we wrote, and so may replace. It lists the files that are ours.
 MANIFEST = ".course-site"

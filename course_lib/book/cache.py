@@ -1,24 +1,15 @@
 """Keeps each notebook's outputs until something that could change them changes."""
 
-import hashlib
 import json
 import sys
-from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from course_lib._bundle import PACKAGE
+from course_lib._bundle import PACKAGE, fingerprint
 from course_lib.book.execute import code_cells, read_notebook
 
 _NOT_USED_BY_LESSONS = {"book", "classroom", "cli", "__pycache__"}
-
-
-def fingerprint(parts: Iterable[bytes | str]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return digest.hexdigest()
 
 
 def library_fingerprint(package: Path = PACKAGE) -> str:

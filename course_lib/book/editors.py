@@ -1,14 +1,10 @@
-"""Marks the places where the site's script puts editors, and writes the files that they load."""
+"""Marks the places where the site's script puts editors."""
 
-import json
-import shutil
-from pathlib import Path
 from typing import Any
 
 import nbformat
 from docutils.nodes import make_id
 
-from course_lib import _bundle as bundle
 from course_lib import exercises
 from course_lib.book.execute import read_notebook
 from course_lib.book.sources import Book
@@ -25,13 +21,15 @@ _HOW = {
 }
 
 
-def exercises_in(book: Book) -> dict[Exercise, Path]:
-    """Each exercise that a chapter holds, in reading order, with that chapter."""
-    return {
-        exercises.find(name): notebook
-        for notebook in book.notebooks
-        for name in filter(None, map(_answered_in, read_notebook(notebook).cells))
-    }
+def exercises_in(book: Book) -> dict[Exercise, str]:
+    """Each exercise that a chapter holds, in reading order, with its address on the site."""
+    addresses = {}
+    for notebook in book.notebooks:
+        page = notebook.relative_to(book.root).with_suffix(".html").as_posix()
+        for name in filter(None, map(_answered_in, read_notebook(notebook).cells)):
+            exercise = exercises.find(name)
+            addresses[exercise] = f"{page}#{make_id(heading(exercise))}"
+    return addresses
 
 
 def _answered_in(notebook_cell: Any) -> str:
@@ -64,28 +62,3 @@ def with_progress(markdown: str, has_runtime: bool) -> str:
     note = f'<p class="course-note">{_HOW[has_runtime]}</p>'
     box = f'<div class="course-progress" data-progress="book">{note}</div>'
     return markdown.replace(_PROGRESS, box)
-
-
-def write_files(book: Book, runtime: Path | None, static: Path) -> None:
-    """The list of exercises, which is empty if they cannot be run, and what runs them."""
-    listed = []
-    if runtime is not None:
-        found = exercises_in(book)
-        listed = [_entry(exercise, page.relative_to(book.root)) for exercise, page in found.items()]
-        shutil.copytree(runtime, static / "runtime")
-        files = bundle.checker(exercises.by_name())
-        files |= bundle.sources("submissions/*.py", "book/__init__.py", "book/in_browser.py")
-        (static / "runtime" / "course.zip").write_bytes(bundle.zipped(files))
-    (static / "exercises.json").write_text(json.dumps(listed), encoding="utf-8")
-
-
-def _entry(exercise: Exercise, page: Path) -> dict[str, Any]:
-    assert exercise.chapter is not None
-    return {
-        "name": exercise.name,
-        "number": f"{exercise.chapter.number}.{exercise.number}",
-        "heading": heading(exercise),
-        "stub": exercise.stub,
-        "chapter": f"{exercise.chapter.number}. {exercise.chapter.title}",
-        "address": f"{page.with_suffix('.html').as_posix()}#{make_id(heading(exercise))}",
-    }

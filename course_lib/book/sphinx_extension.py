@@ -8,11 +8,13 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.inspect import stringify_signature
 
+from course_lib.browser import files as browser
+
 STATIC = Path(__file__).parent / "static"
 
 
 def _add_static(app: Sphinx, config: Config) -> None:
-    config.html_static_path.append(str(STATIC))
+    config.html_static_path.extend([str(STATIC), str(browser.STATIC)])
 
 
 def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -49,6 +51,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("autodoc-process-signature", _sign_keras_classes)
     app.add_css_file("course.css", priority=900)
-    app.add_css_file("editors/editors.css", priority=900)
-    app.add_js_file("course.js", loading_method="defer")
+    app.add_css_file(browser.STYLE, priority=900)
+    app.add_js_file(browser.SCRIPT, loading_method="defer")
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -10,10 +10,11 @@ from typing import Any
 import nbformat
 import yaml
 
+from course_lib._bundle import fingerprint
 from course_lib.book import downloads, editors
-from course_lib.book.cache import fingerprint
 from course_lib.book.execute import code_cells, read_notebook
 from course_lib.book.sources import Book
+from course_lib.browser.files import write_files
 
 _FIGURE = re.compile(r'(<img class="course-figure" [^>]*?)src="data:image/png;base64,([^"]+)">')
 _NOT_RUN = """
@@ -45,7 +46,7 @@ def stage(
     config["execute"] = {"execute_notebooks": "off"}
     (folder / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
     shutil.copyfile(book.root / "_toc.yml", folder / "_toc.yml")
-    editors.write_files(book, python, folder / "_static")
+    write_files(editors.exercises_in(book), python, folder / "_static")
     downloads.write_wheel(book, folder / "_static")
     for page in book.pages:
         inside = page.relative_to(book.root)

@@ -16,13 +16,13 @@ from typing import Any
 from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.classroom.assignment import Assignment
+from course_lib.classroom.grade import grade
 from course_lib.classroom.intake import Download, Submission
 from course_lib.classroom.pages import feedback_page, mistakes_in
-from course_lib.submissions.grade import grade
-from course_lib.submissions.isolation import Isolation
-from course_lib.submissions.job import Runner
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import open_runner
+from course_lib.sandbox.isolation import Isolation
+from course_lib.sandbox.job import Runner
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.runner import open_runner
 
 #: How far the workers may run ahead of a slow submission.
 _AHEAD = 400

@@ -6,14 +6,14 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from course_lib._text import printable
 from course_lib.classroom import results
 from course_lib.classroom.assignment import Assignment
 from course_lib.classroom.batch import Marked, Plan, mark_all
 from course_lib.classroom.gradebook import read_gradebook
 from course_lib.classroom.intake import Download
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import best_isolation
-from course_lib.submissions.wire import printable
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.runner import best_isolation
 
 NO_SANDBOX = (
     "There is no sandbox here, so students' code runs with your rights: it can read your files "

@@ -11,12 +11,12 @@ from course_lib import _bundle as bundle
 from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.classroom import assignment as assignments
+from course_lib.classroom.grade import grade
 from course_lib.classroom.intake import Download, Submission
 from course_lib.grading.cells import heading
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.runner import best_isolation, open_runner
 from course_lib.submissions.files import files_in
-from course_lib.submissions.grade import grade
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import best_isolation, open_runner
 
 #: A Gradescope container has 768 MB by default, for the grader and the answer together.
 LIMITS = Limits(memory=400 * 2**20)
@@ -62,7 +62,7 @@ def write_autograder(assignment: assignments.Assignment, path: Path) -> None:
     assignment.exercises()
     files = {"setup.sh": _SETUP.encode(), "run_autograder": _RUN.encode()}
     files |= bundle.checker(exercises.by_name()) | bundle.sources(
-        "submissions/*.py", "classroom/*.py"
+        "sandbox/*.py", "submissions/*.py", "classroom/*.py"
     )
     with tempfile.TemporaryDirectory() as name:
         folder, private = Path(name), None

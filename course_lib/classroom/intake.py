@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from course_lib._errors import CourseError
+from course_lib._text import printable
 from course_lib.classroom import archives
 from course_lib.submissions.files import SUFFIXES, File, Unreadable, files_in, is_litter, read_bytes
-from course_lib.submissions.wire import printable
 
 # An entry typed into Canvas, or a link, has no attachment number.
 _CANVAS = re.compile(

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from html import escape
 from urllib.parse import quote
 
+from course_lib.classroom.grade import Grade
 from course_lib.grading.cells import heading
 from course_lib.grading.result import paragraph
-from course_lib.submissions.grade import Grade
 
 MOST_MISTAKES = 15
 

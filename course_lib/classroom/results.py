@@ -12,10 +12,10 @@ from pathlib import Path
 from course_lib._errors import CourseError
 from course_lib.classroom.assignment import Assignment
 from course_lib.classroom.batch import Marked
+from course_lib.classroom.grade import FORMAT
 from course_lib.classroom.gradebook import as_text
 from course_lib.classroom.intake import Submission
 from course_lib.classroom.pages import Row, class_page
-from course_lib.submissions.grade import FORMAT
 
 CSV, JSON, PAGE, FEEDBACK = "grades.csv", "grades.json", "class.html", "feedback"
 GRADEBOOK, UNMATCHED = "gradebook.csv", "unmatched.txt"

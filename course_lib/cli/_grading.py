@@ -11,7 +11,7 @@ from typing import Any
 from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.classroom import assignment as assignments
-from course_lib.submissions.limits import Limits
+from course_lib.sandbox.limits import Limits
 
 
 def _assignment(args: argparse.Namespace) -> assignments.Assignment:
@@ -26,10 +26,10 @@ def _assignment(args: argparse.Namespace) -> assignments.Assignment:
 
 
 def _grade(args: argparse.Namespace) -> int:
+    from course_lib.classroom.grade import FORMAT, grade
+    from course_lib.classroom.report import report
+    from course_lib.sandbox.runner import best_isolation, open_runner
     from course_lib.submissions.files import gather
-    from course_lib.submissions.grade import FORMAT, grade
-    from course_lib.submissions.report import report
-    from course_lib.submissions.runner import best_isolation, open_runner
 
     assignment, files = _assignment(args), gather(args.paths)
     first = Path(os.path.abspath(args.paths[0]))

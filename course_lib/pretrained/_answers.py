@@ -10,7 +10,8 @@ from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.pretrained._errors import GPT2Error
 from course_lib.pretrained._pieces import REFERENCES, Function, unwritten
-from course_lib.submissions import files, job
+from course_lib.sandbox import job
+from course_lib.submissions import files
 from course_lib.submissions.program import Work
 
 Location = str | os.PathLike[str]

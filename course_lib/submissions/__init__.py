@@ -1,1 +1,1 @@
-"""Grades answers that are in files: reads them, picks out the code, and runs it in a process."""
+"""From a learner's files to the program that defines each answer."""

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import PurePath
 
 from course_lib.grading import Exercise
+from course_lib.sandbox.job import Program
 from course_lib.submissions.files import Document
-from course_lib.submissions.job import Program
 from course_lib.submissions.statements import Garbled, Statement, statements_of
 
 MOST_NEEDED = 500

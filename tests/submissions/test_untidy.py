@@ -4,10 +4,10 @@ import pytest
 
 from course_lib import exercises, solution
 from course_lib.classroom.assignment import choose
-from course_lib.submissions.grade import grade
-from course_lib.submissions.isolation import Isolation
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import best_isolation, open_runner
+from course_lib.classroom.grade import grade
+from course_lib.sandbox.isolation import Isolation
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.runner import best_isolation, open_runner
 
 SOFTMAX, RESIDUAL = solution("softmax").source, solution("residual_block").source
 WRONG = "def softmax(x, axis=-1):\n    return x"

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from course_lib._bundle import zipped
-from course_lib.book import runtime
+from course_lib.browser import runtime
 
 
 def tarball(names):

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from course_lib._bundle import PACKAGE
-from course_lib.submissions.confine import NOBODY, SCRATCH
-from course_lib.submissions.limits import Limits
+from course_lib.sandbox.confine import NOBODY, SCRATCH
+from course_lib.sandbox.limits import Limits
 
 
 @dataclass(frozen=True)

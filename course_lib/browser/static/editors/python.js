@@ -55,7 +55,7 @@ async function perform(request, args, { signal, onRunning }) {
   }
 }
 
-/** Call one of `in_browser.py`'s functions, once those asked for earlier have finished. */
+/** Call one of `editors.py`'s functions, once those asked for earlier have finished. */
 export function ask(request, args, options = {}) {
   const answer = queue.then(() => perform(request, args, options));
   queue = answer.catch(() => {});

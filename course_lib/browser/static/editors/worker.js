@@ -38,7 +38,7 @@ async function boot() {
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const archive of contents.slice(0, 2)) pyodide.unpackArchive(archive, "zip", { extractDir });
   pyodide.pyimport("numpy.random"); // slow, and so not to be charged to the reader's first answer
-  return pyodide.pyimport("course_lib.book.in_browser").respond;
+  return pyodide.pyimport("course_lib.browser.editors").respond;
 }
 
 try {

@@ -16,8 +16,8 @@ from course_lib import blocks
 from course_lib.grading.exercise import Function
 from course_lib.grading.observe import Task, describe, observe
 from course_lib.grading.outcome import Raised
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.wire import Reply
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.wire import Reply
 
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 

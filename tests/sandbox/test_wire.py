@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from course_lib import exercises
 from course_lib.grading.judge import verdict
 from course_lib.grading.observe import observe, task_of
-from course_lib.submissions import wire
+from course_lib.sandbox import wire
 
 EXERCISE = exercises.find("standardize")
 TASK = task_of(EXERCISE)

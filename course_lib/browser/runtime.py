@@ -11,8 +11,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_lib._bundle import zipped
-from course_lib.book.cache import fingerprint
+from course_lib._bundle import fingerprint, zipped
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import pytest
 
 import course_lib
 from course_lib.grading.observe import Task
-from course_lib.submissions.isolation import Isolation
-from course_lib.submissions.job import Job, Program
-from course_lib.submissions.limits import Limits
-from course_lib.submissions.runner import best_isolation, open_runner
+from course_lib.sandbox.isolation import Isolation
+from course_lib.sandbox.job import Job, Program
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.runner import best_isolation, open_runner
 
 each_sandbox = pytest.mark.parametrize("kind", ["nested sandbox", "sandbox each"])
 

@@ -22,9 +22,9 @@ from typing import BinaryIO, NoReturn
 import numpy as np
 
 from course_lib.grading.observe import Task
-from course_lib.submissions import confine, wire
-from course_lib.submissions.job import Job, Program, perform
-from course_lib.submissions.limits import Limits
+from course_lib.sandbox import confine, wire
+from course_lib.sandbox.job import Job, Program, perform
+from course_lib.sandbox.limits import Limits
 
 READY = b"R"
 

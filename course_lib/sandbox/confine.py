@@ -9,7 +9,7 @@ import struct
 import sys
 from pathlib import Path
 
-from course_lib.submissions.limits import Limits
+from course_lib.sandbox.limits import Limits
 
 SCRATCH = "/scratch"
 NOBODY = 65534

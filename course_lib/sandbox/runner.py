@@ -19,10 +19,10 @@ from typing import Any, NoReturn
 from course_lib._bundle import PACKAGE
 from course_lib._errors import CourseError
 from course_lib.grading.observe import Task
-from course_lib.submissions import wire
-from course_lib.submissions.isolation import Isolation, library_paths, sandboxes
-from course_lib.submissions.job import Job, Program, Runner
-from course_lib.submissions.limits import Limits, Stopped
+from course_lib.sandbox import wire
+from course_lib.sandbox.isolation import Isolation, library_paths, sandboxes
+from course_lib.sandbox.job import Job, Program, Runner
+from course_lib.sandbox.limits import Limits, Stopped
 
 _KEPT_VARIABLES = (
     "PATH",
@@ -54,7 +54,7 @@ def best_isolation(limits: Limits, secret: Sequence[Path] = ()) -> Isolation:
 def _command(limits: Limits, isolation: Isolation) -> list[str]:
     sandboxed = bool(isolation.sandbox)
     settings = {"limits": asdict(limits), "sandboxed": sandboxed, "as_nobody": isolation.as_nobody}
-    worker = [sys.executable, "-P", "-m", "course_lib.submissions.worker", json.dumps(settings)]
+    worker = [sys.executable, "-P", "-m", "course_lib.sandbox.worker", json.dumps(settings)]
     return [*isolation.sandbox, *worker]
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib import exercises, solution
-from course_lib.book.in_browser import MOST_OUTPUT, respond
+from course_lib.browser.editors import MOST_OUTPUT, respond
 
 SOFTMAX = solution("softmax").source
 ATTENTION = solution("attention").source

@@ -3,9 +3,9 @@
 import itertools
 import textwrap
 
+from course_lib.classroom.grade import Grade
 from course_lib.grading import Exercise, Result
 from course_lib.grading.cells import heading
-from course_lib.submissions.grade import Grade
 
 _MARKS = {"passed": "#", "missing": "."}
 

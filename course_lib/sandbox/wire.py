@@ -7,24 +7,18 @@ in them is trusted until it has been checked here.
 import io
 import json
 import math
-import re
 from dataclasses import astuple
 from typing import Any
 
 import numpy as np
 
+from course_lib._text import printable
 from course_lib.grading.observe import MOST_TEXT, Observation, Task
 from course_lib.grading.outcome import Array, Outcome, Raised
 
 Reply = tuple[Observation | None, Raised | None]
 
 _DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal, and that any file can hold."""
-    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def encode(seen: Observation | None, failed: Raised | None) -> bytes:

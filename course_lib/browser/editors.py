@@ -15,16 +15,17 @@ from typing import Any
 import numpy as np
 
 from course_lib import blocks, exercises
+from course_lib._text import printable
 from course_lib.grading import causes
 from course_lib.grading.judge import judge
 from course_lib.grading.observe import FirstText, LiveAnswer, describe
-from course_lib.submissions import job
+from course_lib.sandbox import job
+from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.wire import Reply
 from course_lib.submissions.files import Unreadable, parse
-from course_lib.submissions.grade import grade_one
-from course_lib.submissions.limits import Limits
 from course_lib.submissions.program import Work
 from course_lib.submissions.statements import Statement
-from course_lib.submissions.wire import Reply, printable
+from course_lib.submissions.verdict import verdict_on
 
 MOST_OUTPUT = 4000
 
@@ -43,7 +44,7 @@ def check(name: str, answers: str) -> dict[str, Any]:
     """The verdict, the editors whose code it rests on, and what the function printed."""
     work, runner = _work(answers), _Here()
     exercise = exercises.find(name)
-    result = grade_one(exercise, work, exercises.by_name(), runner)
+    result = verdict_on(exercise, work, exercises.by_name(), runner)
     if exercise.broken and work.find(name).has_stub and result.status == "missing":
         result = judge(exercise, LiveAnswer(exercise.broken), {})  # shows the fault to be repaired
     notes = list(result.notes)

@@ -1,0 +1,1 @@
+"""All that runs in the reader's browser: the editors, their worker and its Python."""

@@ -1,0 +1,1 @@
+"""Runs a program in a confined process, and brings back what it did. Knows no notebook."""
