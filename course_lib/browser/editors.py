@@ -22,7 +22,7 @@ from course_lib.grading.observe import FirstText, LiveAnswer, describe
 from course_lib.sandbox import job
 from course_lib.sandbox.limits import Limits
 from course_lib.sandbox.wire import Reply
-from course_lib.submissions.files import Unreadable, parse
+from course_lib.submissions.files import Unreadable, parse_text
 from course_lib.submissions.program import Work
 from course_lib.submissions.statements import Statement
 from course_lib.submissions.verdict import verdict_on
@@ -90,9 +90,9 @@ def _run(statement: Statement, scope: dict[str, Any], *, is_last: bool) -> None:
         exec(job.compiled(statement.place, statement.source), scope)
 
 
-def read(file_name: str, content: Any) -> dict[str, dict[str, str]]:
+def read(file_name: str, text: str) -> dict[str, dict[str, str]]:
     """What each editor should hold, from downloaded answers or any file that can be graded."""
-    document = parse(file_name, bytes(content))
+    document = parse_text(file_name, text)
     work = Work([document], exercises.by_name())
     answers = {document.editors[n]: code for n, code in document.cells if n in document.editors}
     for name in exercises.by_name():
@@ -112,7 +112,7 @@ def _gathered(name: str, work: Work) -> str:
 
 
 def _work(answers: str) -> Work:
-    return Work([parse("", answers.encode(errors="replace"))], exercises.by_name())
+    return Work([parse_text("", answers.encode(errors="replace").decode())], exercises.by_name())
 
 
 class _Here:

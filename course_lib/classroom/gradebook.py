@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib._errors import CourseError
+from course_lib._text import decode
 from course_lib.classroom.pages import Row
-from course_lib.submissions.files import Unreadable, decode, read_bytes
+from course_lib.submissions.files import Unreadable, read_bytes
 
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _CANVAS_PEOPLE = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID")
@@ -96,7 +97,7 @@ def read_gradebook(path: Path, column: str | None, title: str, max_score: float)
             f"{path} does not exist. Give the CSV file that Canvas or Moodle exported."
         )
     try:
-        text = decode(read_bytes(path))
+        text = decode(read_bytes(path)).text
     except Unreadable as error:
         raise CourseError(f"{path} could not be read: {error}") from None
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)

@@ -41,7 +41,7 @@ if ! find_python; then
   find_python
 fi
 "$python" -m venv environment
-environment/bin/python -m pip install --quiet 'numpy>=2,<3'
+environment/bin/python -m pip install --quiet 'numpy>=2,<3' 'chardet>=7.8,<8'
 """
 
 _RUN = """\

@@ -1,15 +1,16 @@
 """Reads a learner's notebooks and Python files into cells of code."""
 
-import codecs
 import contextlib
 import functools
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import Any
 
 from course_lib._errors import CourseError
+from course_lib._text import LEGACY, decode
 
 #: A file's name, and a function that reads it or raises `Unreadable`.
 File = tuple[str, Callable[[], bytes]]
@@ -20,6 +21,8 @@ MOST_CODE = 2**20
 MOST_LINES = 20_000
 #: In the answers that the site saves, a cell's id is its exercise's name and this.
 _EDITOR = "--editor"
+_OTHER_KIND = "it is neither a notebook nor Python code. Save it as .ipynb or .py."
+_SAVE_AGAIN = "Save or download it again as .ipynb."
 
 
 class Unreadable(Exception):
@@ -34,6 +37,8 @@ class Document:
     cells: tuple[tuple[int, str], ...]
     editors: Mapping[int, str] = field(default_factory=dict)
     """The cells that were written in the site's editors, each with its exercise's name."""
+    encoding: str = ""
+    """What it was read as, if that was not Unicode. Its owner must then be told."""
 
     def place(self, cell: int) -> str:
         if not self.name:  # still on the site, where there is no file
@@ -88,18 +93,36 @@ def read_bytes(path: Path) -> bytes:
         raise Unreadable(f"{error.strerror}. Check the file's permissions.") from None
 
 
-def parse(name: str, content: bytes) -> Document:
+def parse(name: str, content: bytes, legacy: Sequence[str] = LEGACY) -> Document:
+    """A file's code. `legacy` are the encodings that it may be in, if it is not Unicode."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix == ".ipynb":
+        # JSON settles its own encoding, which spares each grading process the detector's 70 MB.
+        with contextlib.suppress(ValueError, RecursionError):
+            return _within_limits(_notebook(name, json.loads(content, strict=False)))
+    try:
+        reading = decode(content, legacy=legacy)
+    except UnicodeError:
+        damaged = "it is damaged or cut short, or is not text. Save it again as UTF-8."
+        raise Unreadable(damaged if suffix in SUFFIXES else _OTHER_KIND) from None
+    document = parse_text(name, reading.text)
+    return document if reading.is_unicode else replace(document, encoding=reading.encoding)
+
+
+def parse_text(name: str, text: str) -> Document:
     """A notebook or a script, told apart by what it holds as well as by its name."""
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("it is empty. Save it again.")
     suffix = PurePath(name).suffix.lower()
     if suffix == ".ipynb" or (text.lstrip().startswith("{") and '"cell_type"' in text):
-        document = _notebook(name, text)
-    elif suffix == ".py" and "\0" not in text:
-        document = Document(name, ((0, text),))
-    else:
-        raise Unreadable("it is neither a notebook nor Python code. Save it as .ipynb or .py.")
+        return _within_limits(_notebook(name, _json(text)))
+    if suffix == ".py" and "\0" not in text:
+        return _within_limits(Document(name, ((0, text),)))
+    raise Unreadable(_OTHER_KIND)
+
+
+def _within_limits(document: Document) -> Document:
     code = "\n".join(source for _, source in document.cells)
     if len(code) > MOST_CODE or code.count("\n") > MOST_LINES:
         raise Unreadable(
@@ -108,23 +131,21 @@ def parse(name: str, content: bytes) -> Document:
     return document
 
 
-def decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    with contextlib.suppress(UnicodeDecodeError):
-        return content.decode("utf-8-sig")
-    with contextlib.suppress(UnicodeDecodeError):
-        text = content.decode("gb18030")
-        # An accented Latin letter and its neighbour decode too, but as a rare Chinese character.
-        foreign = "".join(character for character in text if not character.isascii())
-        if len(foreign.encode("gb2312", errors="ignore")) >= len(foreign):
-            return text
-    return content.decode("cp1252", errors="replace")
-
-
-def _notebook(name: str, text: str) -> Document:
+def _json(text: str) -> Any:
+    if text.lstrip().startswith("<"):
+        raise Unreadable(f"it is a web page, not a notebook. {_SAVE_AGAIN}")
     try:
-        notebook = json.loads(text, strict=False)
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise Unreadable(
+            f"it is damaged or cut short at line {error.lineno}. {_SAVE_AGAIN}"
+        ) from None
+    except (ValueError, RecursionError):  # a number too long, or brackets too deep
+        return None
+
+
+def _notebook(name: str, notebook: Any) -> Document:
+    try:
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         code = tuple(
             (number, "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n"))
@@ -132,12 +153,7 @@ def _notebook(name: str, text: str) -> Document:
             if cell.get("cell_type") == "code"
         )
         ids = {number: str(cell.get("id")) for number, cell in enumerate(cells, 1)}
-        editors = {n: id.removesuffix(_EDITOR) for n, id in ids.items() if id.endswith(_EDITOR)}
-        return Document(name, code, editors)
-    except json.JSONDecodeError as error:
-        cause = f"it is damaged or cut short at line {error.lineno}"
-        if text.lstrip().startswith("<"):
-            cause = "it is a web page, not a notebook"
-    except (LookupError, TypeError, AttributeError, RecursionError, ValueError):
-        cause = "it does not have a notebook's structure"
-    raise Unreadable(f"{cause}. Save or download it again as .ipynb.")
+    except (LookupError, TypeError, AttributeError, RecursionError):
+        raise Unreadable(f"it does not have a notebook's structure. {_SAVE_AGAIN}") from None
+    editors = {n: id.removesuffix(_EDITOR) for n, id in ids.items() if id.endswith(_EDITOR)}
+    return Document(name, code, editors)

@@ -29,7 +29,7 @@ def ask(request, name, **editors):
 
 
 def read(name, text):
-    return json.loads(respond("read", name, text.encode()))
+    return json.loads(respond("read", name, text))
 
 
 def test_an_exercise_is_answered_only_in_its_own_editor():
