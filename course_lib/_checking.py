@@ -5,7 +5,8 @@ from typing import Any
 
 from course_lib import exercises
 from course_lib._errors import CourseError
-from course_lib._lesson import Listing, source_of
+from course_lib._lesson import Listing
+from course_lib._source import source_of
 from course_lib.grading import Result
 from course_lib.grading.judge import judge
 from course_lib.grading.observe import LiveAnswer

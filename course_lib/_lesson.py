@@ -1,13 +1,12 @@
 """Small helpers that lessons call."""
 
-import ast
 import html
-import inspect
 import os
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+from course_lib._source import source_of
 
 FULL_VARIABLE = "COURSE_FULL"
 
@@ -34,26 +33,6 @@ class Listing:
             f"<summary>{html.escape(self.summary)}</summary>\n\n"
             f"````python\n{self.source}\n````\n\n</details>"
         )
-
-
-def source_of(thing: Callable[..., Any]) -> str:
-    """The source of a function or class, from its `def` or `class` line on."""
-    lines = textwrap.dedent(inspect.getsource(thing)).splitlines()
-    start = next(i for i, line in enumerate(lines) if line.startswith(("def ", "class ")))
-    source = "\n".join(lines[start:])
-    return _without_annotations(source) if inspect.isfunction(thing) else source
-
-
-def _without_annotations(source: str) -> str:
-    """Type names such as `Array` mean nothing in a notebook, and pasted code should run there."""
-    definition = ast.parse(source).body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    for node in ast.walk(definition.args):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-    lines = source.splitlines()
-    body = next(i for i, line in enumerate(lines) if line.endswith(":")) + 1
-    return "\n".join([f"def {definition.name}({ast.unparse(definition.args)}):", *lines[body:]])
 
 
 def show_source(thing: Callable[..., Any], *, folded: bool = True) -> Listing:

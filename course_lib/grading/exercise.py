@@ -1,13 +1,14 @@
 """What an author writes to define an exercise."""
 
 import inspect
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+
+from course_lib._source import body_of
 
 Function = Callable[..., Any]
 
@@ -102,6 +103,4 @@ class Exercise:
         head = f"def {self.name}{self.signature}:"
         if self.broken is None:
             return f"{head}\n    raise NotImplementedError  # replace this line with your code"
-        lines = textwrap.dedent(inspect.getsource(self.broken)).splitlines()
-        body = next(i for i, line in enumerate(lines) if line.endswith(":")) + 1
-        return "\n".join([head, *lines[body:]])
+        return head + body_of(self.broken)
