@@ -27,3 +27,52 @@ def rms_norm(x: Array, gamma: Array, eps: float = 1e-5) -> Array:
     """Give each token's features a root mean square of 1, then rescale them."""
     mean_square = (x**2).mean(axis=-1, keepdims=True)  # (..., 1)
     return gamma * x / np.sqrt(mean_square + eps)
+
+
+@contract(rules.momentum, x="... n d", moving_mean="d", moving_variance="d")
+def update_moving_averages(
+    x: Array, moving_mean: Array, moving_variance: Array, momentum: float = 0.99
+) -> tuple[Array, Array]:
+    """Move each stored statistic a little of the way towards this batch's."""
+    rows = x.reshape(-1, x.shape[-1])  # (every position of every example, d)
+    mean = momentum * moving_mean + (1 - momentum) * rows.mean(axis=0)
+    variance = momentum * moving_variance + (1 - momentum) * rows.var(axis=0)
+    return mean, variance
+
+
+@contract(rules.eps, x="n d", gamma="d", beta="d", moving_mean="d", moving_variance="d")
+def batch_norm_inference(
+    x: Array,
+    gamma: Array,
+    beta: Array,
+    moving_mean: Array,
+    moving_variance: Array,
+    eps: float = 1e-5,
+) -> Array:
+    """Use only the stored statistics, so that no row affects another."""
+    z = (x - moving_mean) / np.sqrt(moving_variance + eps)
+    return gamma * z + beta
+
+
+@contract(rules.eps, w="d_in d", b="d", gamma="d", beta="d", moving_mean="d", moving_variance="d")
+def fold_batch_norm(
+    w: Array,
+    b: Array,
+    gamma: Array,
+    beta: Array,
+    moving_mean: Array,
+    moving_variance: Array,
+    eps: float = 1e-5,
+) -> tuple[Array, Array]:
+    """The weights and bias of one dense layer that does the work of both layers."""
+    scale = gamma / np.sqrt(moving_variance + eps)  # (d,): one for each column of w
+    return w * scale, (b - moving_mean) * scale + beta
+
+
+@contract(rules.eps, x="... d", update="... d", gamma="d", beta="d")
+def add_and_norm(x: Array, update: Array, gamma: Array, beta: Array, eps: float = 1e-5) -> Array:
+    """Add first, then normalise each token of the sum."""
+    total = x + update  # (..., d)
+    mean = total.mean(axis=-1, keepdims=True)  # (..., 1)
+    variance = total.var(axis=-1, keepdims=True)  # (..., 1)
+    return gamma * (total - mean) / np.sqrt(variance + eps) + beta

@@ -28,3 +28,23 @@ def rope(x: Array) -> Array:
     turned[..., 0::2] = even * np.cos(angles) - odd * np.sin(angles)
     turned[..., 1::2] = even * np.sin(angles) + odd * np.cos(angles)
     return turned
+
+
+@contract(rules.enough_positions, x="batch n d", table="length d")
+def add_positions(x: Array, table: Array) -> Array:
+    """Give every sentence the same rows of the table: one for each of its tokens."""
+    n = x.shape[1]
+    return x + table[:n]  # (batch, n, d) + (n, d)
+
+
+@contract(rules.count("d_model"), rules.even_d_model)
+def shift_matrix(k: int, d_model: int, interleaved: bool = True) -> Array:
+    """Turn each (sine, cosine) pair by the angle that it covers in k positions."""
+    i = np.arange(d_model // 2)
+    angles = k / 10000 ** (2 * i / d_model)  # (d_model / 2,)
+    sine, cosine = (2 * i, 2 * i + 1) if interleaved else (i, i + d_model // 2)
+    matrix = np.zeros((d_model, d_model))  # row: the old column; column: the new one
+    matrix[sine, sine] = matrix[cosine, cosine] = np.cos(angles)
+    matrix[cosine, sine] = np.sin(angles)
+    matrix[sine, cosine] = -np.sin(angles)
+    return matrix

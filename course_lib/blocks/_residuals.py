@@ -1,4 +1,4 @@
-"""The feed-forward network, and the shortcut around it."""
+"""The feed-forward network, its activations, and the shortcut around it."""
 
 import numpy as np
 
@@ -23,3 +23,26 @@ def residual_block(x: Array, w1: Array, w2: Array) -> Array:
     """Add a small network's output to its own input."""
     hidden = np.maximum(x @ w1, 0)  # (..., d_ff)
     return x + hidden @ w2  # (..., d)
+
+
+@contract(x="...")
+def gelu(x: Array) -> Array:
+    """Multiply each number by a gate, which opens smoothly from 0 to 1 as the number grows."""
+    u = (2 / np.pi) ** 0.5 * (x + 0.044715 * x * x * x)
+    return x * (1 + np.tanh(u)) / 2
+
+
+@contract(x="... d", w1="d d_ff", w2="d_ff d_out", w_s="d d_out")
+def projection_block(x: Array, w1: Array, w2: Array, w_s: Array) -> Array:
+    """Add a branch's output to its input, projected to the same width."""
+    hidden = np.maximum(x @ w1, 0)  # (..., d_ff)
+    return x @ w_s + hidden @ w2  # (..., d_out)
+
+
+@contract(x="n d", w1s="N d d_ff", w2s="N d_ff d")
+def residual_stack(x: Array, w1s: Array, w2s: Array) -> Array:
+    """Each block reads the stream as it stands, and adds to it."""
+    stream = x
+    for w1, w2 in zip(w1s, w2s):
+        stream = stream + np.maximum(stream @ w1, 0) @ w2  # not +=, which would change x
+    return stream

@@ -1,5 +1,6 @@
 """The conditions on a block's arguments that a shape alone cannot state."""
 
+from collections.abc import MutableMapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -7,13 +8,38 @@ import numpy as np
 
 from course_lib.blocks._contract import Rule
 
-Arguments = dict[str, Any]
+Arguments = MutableMapping[str, Any]
 
 
-def count(name: str) -> Rule:
+def count(name: str, most: str = "") -> Rule:
+    """`most` names the axis whose size it may not exceed."""
+
     def rule(given: Arguments) -> None:
         if not isinstance(given[name], Integral) or given[name] < 1:
             raise ValueError(f"{name} must be a whole number of 1 or more, not {given[name]!r}")
+        if most and given[name] > given[most]:
+            raise ValueError(f"{name} can be at most {given[most]} here, not {given[name]}")
+
+    return rule
+
+
+def ids(*names: str, below: str) -> Rule:
+    """A negative id would count from the end, and so give a result that looks right."""
+
+    def rule(given: Arguments) -> None:
+        for name in names:
+            values, last = np.asarray(given[name]), given[below] - 1
+            if values.dtype.kind not in "iu" or ((values < 0) | (values > last)).any():
+                raise ValueError(f"{name} must hold only ids from 0 to {last}")
+
+    return rule
+
+
+def positive(name: str) -> Rule:
+    def rule(given: Arguments) -> None:
+        values = np.asarray(given[name])
+        if values.dtype.kind not in "iuf" or not ((values > 0) & (values < np.inf)).all():
+            raise ValueError(f"{name} must be above 0, and finite")
 
     return rule
 
@@ -44,11 +70,41 @@ def eps(given: Arguments) -> None:
     given["eps"] = float(value)
 
 
-def no_zero_rows(given: Arguments) -> None:
-    for name in "ab":
-        zero = np.flatnonzero(~given[name].any(axis=1))
-        if zero.size:
-            raise ValueError(f"row {zero[0]} of {name} is all zeros, so it has no direction")
+def momentum(given: Arguments) -> None:
+    value: Any = given["momentum"]
+    if not isinstance(value, Real | np.floating) or not 0 <= float(value) <= 1:
+        raise ValueError(f"momentum must be a number from 0 to 1, not {value!r}")
+    given["momentum"] = float(value)
+
+
+def no_zero_rows(*names: str) -> Rule:
+    def rule(given: Arguments) -> None:
+        for name in names:
+            zero = np.flatnonzero(~given[name].any(axis=1))
+            if zero.size:
+                raise ValueError(f"row {zero[0]} of {name} is all zeros, so it has no direction")
+
+    return rule
+
+
+def counts(given: Arguments) -> None:
+    if (given["counts"] < 0).any() or not given["counts"].any():
+        raise ValueError("counts must hold a positive count, and no negative one")
+
+
+def enough_positions(given: Arguments) -> None:
+    if given["length"] < given["n"]:
+        raise ValueError(f"x has {given['n']} tokens, but table has only {given['length']} rows")
+
+
+def not_only_padding(given: Arguments) -> None:
+    if (given["target"] == given["pad"]).all():
+        raise ValueError("target is all padding, so there is nothing to score")
+
+
+def two_tokens(given: Arguments) -> None:
+    if given["n"] < 2:
+        raise ValueError("ids must hold two tokens or more, since nothing predicts the first")
 
 
 def even_d_model(given: Arguments) -> None:

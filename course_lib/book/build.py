@@ -17,6 +17,7 @@ from course_lib.book.execute import execute, read_notebook
 from course_lib.book.sources import Book
 from course_lib.book.stage import stage
 from course_lib.browser import runtime
+from course_lib.pretrained import GPT2Error
 
 #: Marks a folder as a site that we wrote, and so may replace. It lists the files that are ours.
 MANIFEST = ".course-site"
@@ -50,7 +51,6 @@ def obstacle(notebook: Path) -> str | None:
     """
     if read_notebook(notebook).metadata.get("course", {}).get("needs") != "gpt2":
         return None
-    from course_lib.pretrained import GPT2Error
     from course_lib.pretrained._download import fetch
 
     try:

@@ -1,5 +1,6 @@
 """Diagnoses of wrong values that need no list of mistakes. Each says only what runs confirm."""
 
+import inspect
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -27,7 +28,7 @@ def swapped_arguments(evidence: Evidence) -> Finding | None:
         def swapped(*given: Any, i: int = i, j: int = j) -> Any:
             args = list(given)
             args[i], args[j] = args[j], args[i]
-            return evidence.exercise.reference(*args)
+            return inspect.unwrap(evidence.exercise.reference)(*args)  # past its checks on shapes
 
         if shown and behaves_like(swapped, [run for run in ordinary if not run.actual.raised]):
             a, b = evidence.argument(i), evidence.argument(j)

@@ -1,6 +1,9 @@
-"""GPT-2's published weights, run in NumPy on the course's blocks."""
+"""Fetches and reads published checkpoints, which `course_lib.language` then runs.
 
-from course_lib.pretrained._errors import GPT2Error
-from course_lib.pretrained._model import GPT2, load_gpt2
+Importing it loads only NumPy. The hub's client and the tokeniser's library wait until needed.
+"""
+
+from course_lib.language.errors import ModelError as GPT2Error
+from course_lib.pretrained._gpt2 import GPT2, load_gpt2
 
 __all__ = ["GPT2", "GPT2Error", "load_gpt2"]

@@ -11,7 +11,8 @@ from typing import Any
 
 from tqdm import TqdmWarning, tqdm
 
-from course_lib.pretrained._errors import GPT2Error
+from course_lib.language.errors import ModelError
+from course_lib.pretrained._releases import CONFIG, DEFAULT, FILES, RELEASES, WEIGHTS
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", TqdmWarning)  # in a notebook: a plea to install ipywidgets
@@ -23,33 +24,8 @@ with warnings.catch_warnings():
         try_to_load_from_cache,
     )
 
-CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 #: How many seconds the server has in which to show that it is there.
 PATIENCE = 8.0
-
-
-@dataclass(frozen=True)
-class Release:
-    """One revision of a model, with the size and the SHA-256 digest of its weights."""
-
-    revision: str
-    megabytes: int
-    sha256: str
-
-
-DEFAULT = "distilbert/distilgpt2"
-RELEASES = {
-    DEFAULT: Release(
-        "2290a62682d06624634c1f46a6ad5be0f47f38aa",
-        353,
-        "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b",
-    ),
-    "openai-community/gpt2": Release(
-        "607a30d783dfa663caf39e06633721c8d4cfcd7e",
-        548,
-        "248dfc3911869ec493c76e65bf2fcf7f615828b0254c12b473182f0f81d3a707",
-    ),
-}
 
 
 def fetch(name: str = DEFAULT) -> Path:
@@ -71,7 +47,7 @@ def fetch(name: str = DEFAULT) -> Path:
         paths = [hf_hub_download(name, f, token=False, tqdm_class=_bar(f), **where) for f in FILES]
     except Exception as error:  # the client's errors, its transport's and the disk's share no base
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-        raise GPT2Error(
+        raise ModelError(
             f"The weights of {name} ({release.megabytes} MB) are not on this computer, and could "
             f"not be downloaded from {endpoint} ({cause}).\nConnect to the internet and try "
             "again, set HF_ENDPOINT to a mirror of Hugging Face, or copy the folder "

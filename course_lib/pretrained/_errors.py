@@ -1,9 +1,5 @@
-"""The package's one error."""
+"""What the readers of a model's files raise."""
 
 
-class GPT2Error(ValueError):
-    """GPT-2 cannot be loaded or run as asked. The message gives the cause and the remedy."""
-
-    def _render_traceback_(self) -> list[str]:
-        # IPython shows this in place of a traceback, whose frames would all be the library's.
-        return [str(self)]
+class Unusable(Exception):
+    """What is wrong with a folder. The caller knows the remedy."""

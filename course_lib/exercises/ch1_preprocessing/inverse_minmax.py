@@ -4,19 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import inverse_minmax
 from course_lib.exercises.ch1_preprocessing import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def inverse_minmax(
-    scaled: Array, train: Array, feature_range: tuple[float, float] = (0.0, 1.0)
-) -> Array:
-    """Take scaled values back to the units of the table that the scaler was fitted on."""
-    low, high = feature_range
-    unit = (scaled - low) / (high - low)  # (m, d): undo the last step first
-    smallest = train.min(axis=0)  # (d,)
-    return smallest + unit * (train.max(axis=0) - smallest)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

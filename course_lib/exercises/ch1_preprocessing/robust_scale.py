@@ -4,16 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import robust_scale
 from course_lib.exercises.ch1_preprocessing import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def robust_scale(x: Array) -> Array:
-    """Centre each column on its median, and divide it by its interquartile range."""
-    lower, median, upper = np.percentile(x, [25, 50, 75], axis=0)  # (d,) each
-    spread = np.where(upper == lower, 1, upper - lower)
-    return (x - median) / spread
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

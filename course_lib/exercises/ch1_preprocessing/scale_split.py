@@ -4,17 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import scale_split
 from course_lib.exercises.ch1_preprocessing import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def scale_split(x: Array, n_train: int) -> tuple[Array, Array]:
-    """Split first, so that the statistics know nothing of the test rows."""
-    train, test = x[:n_train], x[n_train:]
-    smallest = train.min(axis=0)
-    span = train.max(axis=0) - smallest
-    return (train - smallest) / span, (test - smallest) / span
 
 
 def broken(x: Array, n_train: int) -> tuple[Array, Array]:

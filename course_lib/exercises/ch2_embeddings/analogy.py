@@ -4,17 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import analogy
 from course_lib.exercises.ch2_embeddings import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def analogy(table: Array, start: int, minus: int, plus: int) -> int:
-    """The id nearest to start - minus + plus, other than those three."""
-    unit = table / np.linalg.norm(table, axis=1, keepdims=True)
-    scores = unit @ (unit[start] - unit[minus] + unit[plus])
-    scores[[start, minus, plus]] = -np.inf  # not 0, which would beat a negative score
-    return int(scores.argmax())
 
 
 def broken(table: Array, start: int, minus: int, plus: int) -> int:

@@ -4,17 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import mean_embedding
 from course_lib.exercises.ch2_embeddings import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def mean_embedding(ids: Array, table: Array, pad_id: int = 0) -> Array:
-    """One vector for each sentence: the mean of its real tokens' vectors."""
-    real = (ids != pad_id)[:, :, None]  # (batch, n, 1)
-    total = (table[ids] * real).sum(axis=1)  # (batch, d)
-    count = real.sum(axis=1)  # (batch, 1)
-    return total / np.maximum(count, 1)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -4,15 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import one_hot
 from course_lib.exercises.ch2_embeddings import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def one_hot(ids: Array, size: int) -> Array:
-    """For each id, a vector of zeros with a 1 at that id."""
-    matches = ids[..., None] == np.arange(size)  # (..., 1) against (size,) gives (..., size)
-    return matches.astype(float)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

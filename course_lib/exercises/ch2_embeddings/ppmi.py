@@ -4,18 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import ppmi
 from course_lib.exercises.ch2_embeddings import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def ppmi(counts: Array) -> Array:
-    """The log of how many times more often than chance each pair occurs, or 0 if it does not."""
-    rows = counts.sum(axis=1, keepdims=True)  # (n, 1)
-    columns = counts.sum(axis=0, keepdims=True)  # (1, m)
-    expected = rows * columns / counts.sum()  # (n, m)
-    ratio = counts / np.where(expected > 0, expected, 1)  # where 0 is expected, the count is 0
-    return np.log(np.maximum(ratio, 1))  # log(1) is 0, and log(0) is never taken
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -2,15 +2,10 @@
 
 import numpy as np
 
+from course_lib.blocks import add_positions
 from course_lib.exercises.ch3_positional_encoding import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def add_positions(x: Array, table: Array) -> Array:
-    """Give every sentence the same rows of the table: one for each of its tokens."""
-    n = x.shape[1]
-    return x + table[:n]  # (batch, n, d) + (n, d)
 
 
 def broken(x: Array, table: Array) -> Array:

@@ -4,21 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import shift_matrix
 from course_lib.exercises.ch3_positional_encoding import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def shift_matrix(k: int, d_model: int, interleaved: bool = True) -> Array:
-    """Turn each (sine, cosine) pair by the angle that it covers in k positions."""
-    i = np.arange(d_model // 2)
-    angles = k / 10000 ** (2 * i / d_model)  # (d_model / 2,)
-    sine, cosine = (2 * i, 2 * i + 1) if interleaved else (i, i + d_model // 2)
-    matrix = np.zeros((d_model, d_model))  # row: the old column; column: the new one
-    matrix[sine, sine] = matrix[cosine, cosine] = np.cos(angles)
-    matrix[cosine, sine] = np.sin(angles)
-    matrix[sine, cosine] = -np.sin(angles)
-    return matrix
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -4,16 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import attention_weights
 from course_lib.exercises.ch4_attention import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def attention_weights(q: Array, k: Array) -> Array:
-    """Shift each row so that its largest score is 0, which leaves its weights as they were."""
-    scores = q @ k.T / np.sqrt(q.shape[-1])  # (n, m)
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def broken(q: Array, k: Array) -> Array:

@@ -4,15 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import projection_block
 from course_lib.exercises.ch5_residuals import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def projection_block(x: Array, w1: Array, w2: Array, w_s: Array) -> Array:
-    """Add a branch's output to its input, projected to the same width."""
-    hidden = np.maximum(x @ w1, 0)  # (..., d_ff)
-    return x @ w_s + hidden @ w2  # (..., d_out)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

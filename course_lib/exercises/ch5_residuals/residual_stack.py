@@ -4,17 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import residual_stack
 from course_lib.exercises.ch5_residuals import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def residual_stack(x: Array, w1s: Array, w2s: Array) -> Array:
-    """Each block reads the stream as it stands, and adds to it."""
-    stream = x
-    for w1, w2 in zip(w1s, w2s):
-        stream = stream + np.maximum(stream @ w1, 0) @ w2  # not +=, which would change x
-    return stream
 
 
 def broken(x: Array, w1s: Array, w2s: Array) -> Array:

@@ -4,22 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import batch_norm_inference
 from course_lib.exercises.ch6_batch_norm import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def batch_norm_inference(
-    x: Array,
-    gamma: Array,
-    beta: Array,
-    moving_mean: Array,
-    moving_variance: Array,
-    eps: float = 1e-5,
-) -> Array:
-    """Use only the stored statistics, so that no row affects another."""
-    z = (x - moving_mean) / np.sqrt(moving_variance + eps)
-    return gamma * z + beta
 
 
 def broken(

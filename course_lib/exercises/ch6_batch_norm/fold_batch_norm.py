@@ -4,23 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import fold_batch_norm
 from course_lib.exercises.ch6_batch_norm import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def fold_batch_norm(
-    w: Array,
-    b: Array,
-    gamma: Array,
-    beta: Array,
-    moving_mean: Array,
-    moving_variance: Array,
-    eps: float = 1e-5,
-) -> tuple[Array, Array]:
-    """The weights and bias of one dense layer that does the work of both layers."""
-    scale = gamma / np.sqrt(moving_variance + eps)  # (d,): one for each column of w
-    return w * scale, (b - moving_mean) * scale + beta
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

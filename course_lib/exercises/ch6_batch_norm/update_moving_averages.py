@@ -4,19 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import update_moving_averages
 from course_lib.exercises.ch6_batch_norm import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def update_moving_averages(
-    x: Array, moving_mean: Array, moving_variance: Array, momentum: float = 0.99
-) -> tuple[Array, Array]:
-    """Move each stored statistic a little of the way towards this batch's."""
-    rows = x.reshape(-1, x.shape[-1])  # (every position of every example, d)
-    mean = momentum * moving_mean + (1 - momentum) * rows.mean(axis=0)
-    variance = momentum * moving_variance + (1 - momentum) * rows.var(axis=0)
-    return mean, variance
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -4,17 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import add_and_norm
 from course_lib.exercises.ch7_layer_norm import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def add_and_norm(x: Array, update: Array, gamma: Array, beta: Array, eps: float = 1e-5) -> Array:
-    """Add first, then normalise each token of the sum."""
-    total = x + update  # (..., d)
-    mean = total.mean(axis=-1, keepdims=True)  # (..., 1)
-    variance = total.var(axis=-1, keepdims=True)  # (..., 1)
-    return gamma * (total - mean) / np.sqrt(variance + eps) + beta
 
 
 def broken(x: Array, update: Array, gamma: Array, beta: Array, eps: float = 1e-5) -> Array:

@@ -5,20 +5,10 @@ from typing import Any
 import numpy as np
 
 from course_lib import blocks
+from course_lib.blocks import decoder_layer
 from course_lib.exercises.ch8_transformer import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def decoder_layer(y: Array, memory: Array, w1: Array, w2: Array) -> Array:
-    """Three sublayers, each of which reads a normalised copy of the stream and adds to it."""
-    gamma, beta = np.ones(y.shape[-1]), np.zeros(y.shape[-1])
-    z = blocks.layer_norm(y, gamma, beta)
-    y = y + blocks.attention(z, z, z, blocks.causal_mask(y.shape[-2]))
-    z = blocks.layer_norm(y, gamma, beta)
-    y = y + blocks.attention(z, memory, memory)
-    z = blocks.layer_norm(y, gamma, beta)
-    return y + blocks.relu(z @ w1) @ w2  # (..., n, d)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

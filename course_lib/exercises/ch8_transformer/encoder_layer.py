@@ -5,20 +5,10 @@ from typing import Any
 import numpy as np
 
 from course_lib import blocks
+from course_lib.blocks import encoder_layer
 from course_lib.exercises.ch8_transformer import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def encoder_layer(
-    x: Array, w: Array, w1: Array, w2: Array, heads: int, mask: Array | None = None
-) -> Array:
-    """Self-attention, then the feed-forward network, each followed by Add & Norm."""
-    w_q, w_k, w_v, w_o = w
-    gamma, beta = np.ones(x.shape[-1]), np.zeros(x.shape[-1])
-    merged = blocks.multi_head_attention(x @ w_q, x @ w_k, x @ w_v, heads, mask)
-    x = blocks.layer_norm(x + merged @ w_o, gamma, beta)  # (..., n, d)
-    return blocks.layer_norm(x + blocks.relu(x @ w1) @ w2, gamma, beta)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -4,17 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import masked_loss
 from course_lib.exercises.ch8_transformer import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def masked_loss(logits: Array, target: Array, pad: int = 0) -> float:
-    """The mean of -log p(right token), over the positions that are not padding."""
-    shifted = logits - logits.max(axis=-1, keepdims=True)  # (batch, n, vocabulary)
-    log_p = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-    right = np.take_along_axis(log_p, target[..., None], axis=-1)[..., 0]  # (batch, n)
-    return -right[target != pad].mean()
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -4,16 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import shift_right
 from course_lib.exercises.ch8_transformer import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def shift_right(target: Array, start: int = 1) -> Array:
-    """Put the start token in front and drop the last, so that position i holds token i - 1."""
-    so_far = np.full_like(target, start)
-    so_far[..., 1:] = target[..., :-1]
-    return so_far
 
 
 def broken(target: Array, start: int = 1) -> Array:

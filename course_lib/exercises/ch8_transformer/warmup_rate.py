@@ -4,15 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import warmup_rate
 from course_lib.exercises.ch8_transformer import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def warmup_rate(step: Array, d_model: int, warmup: int = 4000) -> Array:
-    """A straight climb for `warmup` steps, and then a fall as one over the step's root."""
-    peak = 1 / np.sqrt(d_model * warmup)
-    return peak * np.minimum(step / warmup, np.sqrt(warmup / step))
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

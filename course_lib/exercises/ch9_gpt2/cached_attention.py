@@ -5,20 +5,10 @@ from typing import Any
 import numpy as np
 
 from course_lib import blocks
+from course_lib.blocks import cached_attention
 from course_lib.exercises.ch9_gpt2 import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def cached_attention(
-    q: Array, k: Array, v: Array, past_k: Array, past_v: Array
-) -> tuple[Array, Array, Array]:
-    """The new tokens are the last ones, so their mask is the last rows of the causal mask."""
-    keys = np.concatenate([past_k, k], axis=-2)  # (..., m, d_k)
-    values = np.concatenate([past_v, v], axis=-2)  # (..., m, d_v)
-    n, m = q.shape[-2], keys.shape[-2]
-    mask = blocks.causal_mask(m)[m - n :]  # (n, m)
-    return blocks.attention(q, keys, values, mask), keys, values
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -5,15 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import gelu
 from course_lib.exercises.ch9_gpt2 import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def gelu(x: Array) -> Array:
-    """Multiply each number by a gate, which opens smoothly from 0 to 1 as the number grows."""
-    u = (2 / np.pi) ** 0.5 * (x + 0.044715 * x * x * x)
-    return x * (1 + np.tanh(u)) / 2
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

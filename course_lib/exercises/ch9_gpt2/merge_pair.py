@@ -6,20 +6,7 @@ import numpy as np
 
 from course_lib.exercises.ch9_gpt2 import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def merge_pair(ids: Array, left: int, right: int, new_id: int) -> Array:
-    """Walk from left to right, and step over both halves of each pair that is found."""
-    merged, i = [], 0
-    while i < len(ids):
-        if i + 1 < len(ids) and ids[i] == left and ids[i + 1] == right:
-            merged.append(new_id)
-            i += 2
-        else:
-            merged.append(ids[i])
-            i += 1
-    return np.array(merged)
+from course_lib.language.byte_pairs import merge_pair
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

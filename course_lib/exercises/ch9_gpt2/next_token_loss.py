@@ -4,17 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.blocks import next_token_loss
 from course_lib.exercises.ch9_gpt2 import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
 from course_lib.grading.outcome import Array
-
-
-def next_token_loss(logits: Array, ids: Array) -> float:
-    """Row i predicts token i + 1, so the last row and the first token have no partner."""
-    logits, targets = logits[:-1], ids[1:]
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    log_p = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-    return -log_p[np.arange(len(targets)), targets].mean()
 
 
 def broken(logits: Array, ids: Array) -> float:

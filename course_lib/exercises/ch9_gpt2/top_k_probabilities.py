@@ -5,16 +5,9 @@ from typing import Any
 import numpy as np
 
 from course_lib import blocks
+from course_lib.blocks import top_k_probabilities
 from course_lib.exercises.ch9_gpt2 import CHAPTER
 from course_lib.grading import Case, Exercise, Mistake
-from course_lib.grading.outcome import Array
-
-
-def top_k_probabilities(logits: Array, k: int, temperature: float = 1.0) -> Array:
-    """Mask all but the k largest logits, as attention masks its scores."""
-    threshold = np.sort(logits)[-k]
-    kept = np.where(logits >= threshold, logits, -np.inf)
-    return blocks.softmax(kept / temperature)
 
 
 def cases(rng: np.random.Generator) -> list[Case]:

@@ -24,11 +24,10 @@ def figure(ordinary: Any) -> LiveFigure:
 
 def _rulers(table: Any) -> dict[str, Any]:
     """Each scaler's centre and spread for each column, read back from what it does."""
-    low, median, high = np.percentile(table, [25, 50, 75], axis=0)
     scaled = {
         "Min-max": blocks.minmax_scale(table),
         "Standardised": blocks.standardize(table, table)[0],
-        "Robust": (table - median) / (high - low),
+        "Robust": blocks.robust_scale(table),
     }
     spreads = {name: table.std(axis=0) / values.std(axis=0) for name, values in scaled.items()}
     return {

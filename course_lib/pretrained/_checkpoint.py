@@ -1,4 +1,4 @@
-"""Reads a model's folder, and refuses one that is damaged or is not GPT-2."""
+"""Reads GPT-2's settings and weights, and refuses any that are damaged or are not GPT-2's."""
 
 import hashlib
 import json
@@ -8,11 +8,12 @@ from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from tokenizers import CompiledTokenizer, Tokenizer
 
 from course_lib.blocks._contract import Array
-from course_lib.pretrained._download import CONFIG, FILES, TOKENIZER, WEIGHTS
+from course_lib.language import gpt2
+from course_lib.pretrained._errors import Unusable
+from course_lib.pretrained._releases import CONFIG, WEIGHTS
+from course_lib.pretrained._safetensors import Arrays
 
 _SIZES = ("n_layer", "n_head", "n_embd", "n_positions", "vocab_size")
 #: Settings that other models of the family change, and the values that the network here assumes.
@@ -23,10 +24,6 @@ _ASSUMED = {
     "tie_word_embeddings": True,
     "add_cross_attention": False,
 }
-
-
-class Unusable(Exception):
-    """What is wrong with a folder. The caller knows the remedy."""
 
 
 @dataclass(frozen=True)
@@ -61,30 +58,52 @@ class Config:
 
 
 @dataclass(frozen=True)
-class Contents:
+class Checkpoint:
     config: Config
-    tokenizer: CompiledTokenizer
     weights: Mapping[str, Array]
+    """By their published names."""
+
+    def network(self) -> gpt2.Network:
+        """The same arrays, arranged as the forward pass uses them."""
+        config, weights = self.config, self.weights
+
+        def dense(name: str) -> gpt2.Dense:
+            return weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+        def norm(name: str) -> gpt2.Norm:
+            return *dense(name), config.eps
+
+        layers = [
+            gpt2.Layer(
+                heads=config.heads,
+                norm_1=norm(f"h.{i}.ln_1"),
+                qkv=dense(f"h.{i}.attn.c_attn"),
+                mix=dense(f"h.{i}.attn.c_proj"),
+                norm_2=norm(f"h.{i}.ln_2"),
+                up=dense(f"h.{i}.mlp.c_fc"),
+                down=dense(f"h.{i}.mlp.c_proj"),
+            )
+            for i in range(config.layers)
+        ]
+        return gpt2.Network(weights["wte.weight"], weights["wpe.weight"], layers, norm("ln_f"))
 
 
-def read_folder(folder: Path, sha256: str | None = None) -> Contents:
-    """`sha256` is the digest that the weights must have, where it is known."""
-    if missing := [name for name in FILES if not (folder / name).is_file()]:
-        raise Unusable(f"it has no {' and no '.join(missing)}")
-    try:
-        config = _config(folder / CONFIG)
-        tokenizer = _tokenizer(folder / TOKENIZER, config)
-        if sha256:
-            with (folder / WEIGHTS).open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-                    raise Unusable(f"{WEIGHTS} is damaged: its checksum is not the published one")
-        weights = {name: _array(folder / WEIGHTS, name, s) for name, s in config.shapes().items()}
-    except OSError as error:
-        raise Unusable(f"a file cannot be read ({error})") from None
-    return Contents(config, tokenizer, MappingProxyType(weights))
+def read_weights(path: Path, config: Config, sha256: str | None = None) -> Checkpoint:
+    """`sha256` is the digest that the file must have, where it is known."""
+    if sha256:
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+                raise Unusable(f"{WEIGHTS} is damaged: its checksum is not the published one")
+    arrays, weights = Arrays(path), {}
+    stored = {key.removeprefix("transformer."): key for key in arrays}
+    for name, shape in config.shapes().items():
+        if name not in stored:
+            raise Unusable(f"{WEIGHTS} is not GPT-2's: it has no array called {name}")
+        weights[name] = _vetted(name, arrays[stored[name]], shape)
+    return Checkpoint(config, MappingProxyType(weights))
 
 
-def _config(path: Path) -> Config:
+def read_config(path: Path) -> Config:
     try:
         given = json.loads(path.read_bytes())
         kind = given.get("model_type")
@@ -105,28 +124,8 @@ def _config(path: Path) -> Config:
     return Config(layers, heads, width, context, vocabulary, given.get("n_inner") or 4 * width, eps)
 
 
-def _tokenizer(path: Path, config: Config) -> CompiledTokenizer:
-    try:
-        tokenizer = Tokenizer.from_file(path).compile()
-    except ValueError:
-        raise Unusable(f"{TOKENIZER} is damaged") from None
-    if tokenizer.get_vocab_size() > config.vocabulary:
-        raise Unusable(f"{TOKENIZER} has more tokens than the model's {config.vocabulary:,}")
-    return tokenizer
-
-
-def _array(path: Path, name: str, shape: tuple[int, ...]) -> Array:
-    try:
-        # Opened for each array: the pages of an open file count towards the process's memory.
-        with safe_open(path, framework="numpy") as file:
-            stored = {key.removeprefix("transformer."): key for key in list(file.keys())}
-            if name not in stored:
-                raise Unusable(f"{WEIGHTS} is not GPT-2's: it has no array called {name}")
-            if (kind := file.get_slice(stored[name]).get_dtype()) not in ("F16", "F32", "F64"):
-                raise Unusable(f"{WEIGHTS} holds numbers of type {kind}, which NumPy cannot run")
-            array = file.get_tensor(stored[name])
-    except SafetensorError:
-        raise Unusable(f"{WEIGHTS} is damaged or cut short") from None
+def _vetted(name: str, array: Array, shape: tuple[int, ...]) -> Array:
+    """A read-only copy in float32."""
     if array.shape != shape:
         raise Unusable(f"{name} has shape {array.shape}, but {CONFIG} implies {shape}")
     # The embedding is mostly used transposed, and that is faster if its columns are contiguous.

@@ -1,0 +1,24 @@
+"""A published tokeniser, run by Hugging Face's library."""
+
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from course_lib.pretrained._errors import Unusable
+
+
+class PublishedTokenizer:
+    def __init__(self, path: Path, vocabulary: int) -> None:
+        """`vocabulary` is the number of tokens that the model knows."""
+        try:
+            self._compiled = Tokenizer.from_file(path).compile()
+        except ValueError:
+            raise Unusable(f"{path.name} is damaged") from None
+        if self._compiled.get_vocab_size() > vocabulary:
+            raise Unusable(f"{path.name} has more tokens than the model's {vocabulary:,}")
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._compiled.encode(text, add_special_tokens=False).ids)
+
+    def decode(self, ids: list[int]) -> str:
+        return self._compiled.decode(ids, skip_special_tokens=False)
