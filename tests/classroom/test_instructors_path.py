@@ -180,7 +180,7 @@ def test_an_interrupted_run_leaves_earlier_results_and_no_process(desk, grade_cl
     command = [sys.executable, "-m", "course_lib", "grade-class", "slow.zip", "--timeout", "60"]
     environment = os.environ if sandbox else {**os.environ, "PATH": ""}
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as run:
-        while not any("submissions.worker" in c and seconds > 1.5 for c, seconds in busy(run)):
+        while not any("sandbox.worker" in c and seconds > 1.5 for c, seconds in busy(run)):
             assert run.poll() is None
             time.sleep(0.1)
         family = run.children(recursive=True)
