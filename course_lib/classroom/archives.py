@@ -26,15 +26,21 @@ def open_zip(source: Path | BinaryIO, most_bytes: int, most_entries: int) -> zip
     entries = archive.infolist()
     escaping = next((e.filename for e in entries if _escapes(e.filename)), None)
     if escaping is not None:
-        cause = f"its entry {escaping[:80]!r} points outside the zip's own folder"
+        refusal = (
+            f"its entry {escaping[:80]!r} points outside the zip's own folder. "
+            "Make a zip of the notebooks alone."
+        )
     elif len(entries) > most_entries:
-        cause = f"it holds more than {most_entries:,} files"
+        refusal = f"it holds more than {most_entries:,} files. Make a zip of the notebooks alone."
     elif sum(entry.file_size for entry in entries) > most_bytes:
-        cause = f"it expands to more than {most_bytes // 2**20:,} MB"
+        refusal = (
+            f"it expands to more than {most_bytes // 2**20:,} MB. "
+            "Make a zip of the notebooks alone."
+        )
     else:
         return archive
     archive.close()
-    raise Unreadable(f"{cause}. Make a zip of the notebooks alone.")
+    raise Unreadable(refusal)
 
 
 def _escapes(name: str) -> bool:

@@ -148,8 +148,8 @@ def load_private(path: Path | None) -> dict[str, Exercise]:
             _check_private(exercise)
     except Exception as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == spec.origin]
-        where = f", line {frames[-1].lineno}" if frames else ""
-        raise CourseError(f"{path}{where}: {type(error).__name__}: {error}") from None
+        where = f"{path}, line {frames[-1].lineno}" if frames else path
+        raise CourseError(f"{where}: {type(error).__name__}: {error}") from None
     if not found:
         raise CourseError(
             f"{path} defines no exercise. Assign an Exercise(...) to a variable in it."

@@ -88,12 +88,12 @@ def _notebook(title: str, exercises: Sequence[Exercise]) -> dict[str, Any]:
         cell("code", "imports", _IMPORTS),
     ]
     for exercise in exercises:
-        remark = f" · {exercise.points:g} point{'' if exercise.points == 1 else 's'}"
+        facts = ["1 point" if exercise.points == 1 else f"{exercise.points:g} points"]
         if exercise in private:
-            remark += " · `check` tries only a few examples; grading uses more"
+            facts.append("`check` tries only a few examples; grading uses more")
         elif exercise.chapter:
-            remark += f" · taught in chapter {exercise.chapter.number}"
-        cells += cells_of(exercise, remark)
+            facts.append(f"taught in chapter {exercise.chapter.number}")
+        cells += cells_of(exercise, "".join(f" · {fact}" for fact in facts))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
 

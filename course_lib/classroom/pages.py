@@ -1,6 +1,5 @@
 """A student's feedback page, and the class page. Each is one file with no script."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -67,19 +66,7 @@ def feedback_page(title: str, grade: Grade) -> str:
 
 def mistakes_in(grade: Grade) -> list[tuple[str, str]]:
     """Each exercise's name with each finding, less the details that differ between students."""
-    return [
-        (
-            exercise.name,
-            re.sub(r"(?s)( in \S.* is not valid Python| at line \d|:?\n).*", _general, finding),
-        )
-        for exercise, result in grade.results
-        if result.status not in ("passed", "missing")
-        for finding in result.findings[: 1 if result.blames else None]
-    ]
-
-
-def _general(match: re.Match[str]) -> str:
-    return " is not valid Python." if "valid Python" in match[1] else "."
+    return [(e.name, mistake) for e, result in grade.results for mistake in result.mistakes]
 
 
 def class_page(

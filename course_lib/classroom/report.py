@@ -54,7 +54,12 @@ def _next(grade: Grade) -> str:
     if not left:
         return "Everything passes."
     exercise, result = left[0]
-    where = f" in {exercise.chapter.notebook}.ipynb" if exercise.chapter else ""
+    name, minutes = exercise.name, exercise.minutes
+    notebook = exercise.chapter and f"{exercise.chapter.notebook}.ipynb"
     if result.status == "missing":
-        return f"Next, try {exercise.name}{where} (about {exercise.minutes} minutes)."
-    return f"Next, mend {exercise.name}{where}; its feedback is above."
+        if notebook:
+            return f"Next, try {name} in {notebook} (about {minutes} minutes)."
+        return f"Next, try {name} (about {minutes} minutes)."
+    if notebook:
+        return f"Next, mend {name} in {notebook}; its feedback is above."
+    return f"Next, mend {name}; its feedback is above."

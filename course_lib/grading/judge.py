@@ -9,6 +9,7 @@ from course_lib.grading.examples import example_of, smallest
 from course_lib.grading.exercise import Exercise
 from course_lib.grading.matching import behaves_like, known_mistakes
 from course_lib.grading.observe import Answer, Observation
+from course_lib.grading.outcome import Raised
 from course_lib.grading.result import Result, Status
 from course_lib.grading.trials import quietly
 
@@ -27,15 +28,23 @@ def judge(exercise: Exercise, answer: Answer, others: Mapping[str, Exercise]) ->
             continue
         mended = verdict(exercise, answer.observe(exercise, others[name]))
         if mended.passed:
-            lead = f"The trouble is in your `{name}`, which this calls: with a right `{name}`, "
-            lead += f"your `{exercise.name}` passes. This is the feedback on `{name}`."
-            findings = (lead, *helper.findings)
+            lead = (
+                f"The trouble is in your `{name}`, which this calls: with a right `{name}`, "
+                f"your `{exercise.name}` passes. This is the feedback on `{name}`."
+            )
             return replace(
-                helper, name=exercise.name, status="failed", findings=findings, blames=name
+                helper,
+                name=exercise.name,
+                status="failed",
+                findings=(lead, *helper.findings),
+                blames=name,
+                gist=(lead,),
             )
         if mended.feedback != result.feedback:
-            note = f"This also calls your `{name}`, which does not pass yet: check that first. "
-            note += "The results above are with a right one in its place."
+            note = (
+                f"This also calls your `{name}`, which does not pass yet: check that first. "
+                "The results above are with a right one in its place."
+            )
             return replace(mended, notes=(*mended.notes, note))
     return result
 
@@ -49,8 +58,11 @@ def verdict(exercise: Exercise, seen: Observation) -> Result:
     ):
         return Result(name, "missing", (f"`{name}`: not attempted yet.",))
     if seen.delegated_to:
-        message = f"Your function hands the work to {seen.delegated_to}. That is the thing to "
-        return Result(name, "failed", (message + "build here, so write its steps in NumPy.",))
+        message = (
+            f"Your function hands the work to {seen.delegated_to}. That is the thing to "
+            "build here, so write its steps in NumPy."
+        )
+        return Result(name, "failed", (message,))
     with quietly():
         if _still_broken(evidence):
             message = (
@@ -94,13 +106,22 @@ def _formula(evidence: Evidence) -> list[Finding]:
 def _failure(evidence: Evidence, findings: list[Finding]) -> Result:
     exercise = evidence.exercise
     run = smallest(findings[0])
-    messages = [finding.message for finding in findings]
-    raised, unexplained = run.actual.raised, not messages[0]
-    if raised and unexplained:
-        messages[0] = causes.explain(raised, f"{exercise.name}{exercise.signature}")
-    notes = (causes.locate(raised),) if raised and not unexplained else ()
-    status: Status = "error" if unexplained else "failed"
-    return Result(exercise.name, status, tuple(messages), example_of(evidence, run), notes)
+    first, *rest = (finding.message for finding in findings)
+    raised, example = run.actual.raised, example_of(evidence, run)
+    if raised and not first:
+        signature = f"{exercise.name}{exercise.signature}"
+        explained, gist = causes.explain(raised, signature), _gist(raised, signature)
+        return Result(exercise.name, "error", (explained, *rest), example, gist=(gist, *rest))
+    notes = (causes.locate(raised),) if raised else ()
+    status: Status = "failed" if first else "error"
+    return Result(exercise.name, status, (first, *rest), example, notes)
+
+
+def _gist(raised: Raised, signature: str) -> str:
+    """An exception without its line and its message."""
+    if raised.kind == "TypeError" and not raised.function:
+        return f"Your function cannot be called as `{signature}`, as the exercise asks."
+    return f"Your code raises `{raised.kind}`."
 
 
 def _success(evidence: Evidence) -> Result:

@@ -39,11 +39,18 @@ class Result:
     notes: tuple[str, ...] = ()
     blames: str = ""
     """The learner's other answer that is at fault, if this one is right in itself."""
+    gist: tuple[str, ...] = ()
+    """The findings less the details that differ between learners, if they have any such."""
 
     @property
     def passed(self) -> bool:
         """Whether the answer is right."""
         return self.status == "passed"
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        """What went wrong, in the same words for every learner who went wrong in that way."""
+        return () if self.status in ("passed", "missing") else self.gist or self.findings
 
     @property
     def feedback(self) -> str:

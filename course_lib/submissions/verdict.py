@@ -20,9 +20,11 @@ def verdict_on(
     )
     if not found.definitions:
         if garbled:
-            return Result(name, "error", (garbled,))
-        why = "" if found.has_stub else " No function of that name was found."
-        return Result(name, "missing", (f"`{name}`: not attempted yet.{why}",))
+            return Result(name, "error", (garbled,), gist=(f"Your `{name}` is not valid Python.",))
+        if found.has_stub:
+            return Result(name, "missing", (f"`{name}`: not attempted yet.",))
+        absent = f"`{name}`: not attempted yet. No function of that name was found."
+        return Result(name, "missing", (absent,))
     answer = ConfinedAnswer(name, work.program, runner)
     result = answer.judged(exercise, public)
     notes = []

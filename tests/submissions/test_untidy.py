@@ -160,6 +160,34 @@ def test_a_faulty_helper_in_the_file_is_pointed_at(graded):
     assert result.feedback.startswith("The trouble is in your `softmax`")
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "mistake"),
+    [
+        ("(x, axis=-1): return x[99]", "(x, axis=-1):\n return x[77]", "raises `IndexError`."),
+        ("(x, axis=-1): return x + ()[0]", "(x, axis=-1): raise IndexError", "`IndexError`."),
+        ("(): return 1", "(a, b, c): return a", "`softmax(x, axis=-1)`, as the exercise asks."),
+        ("(x) return x", "(x):\n return (x", "Your `softmax` is not valid Python."),
+    ],
+)
+def test_one_mistake_in_two_places_is_counted_as_one(graded, notebook, one, other, mistake):
+    ((_, first),) = graded({"a.py": f"def softmax{one}"}).results
+    ((_, second),) = graded({"b.ipynb": notebook(IMPORT, f"\ndef softmax{other}")}).results
+    assert first.findings != second.findings
+    assert first.mistakes == second.mistakes
+    (only,) = first.mistakes
+    assert only.endswith(mistake)
+
+
+def test_a_helpers_mistake_is_counted_once_and_no_attempt_is_no_mistake(graded):
+    faulty = "def softmax(x, axis=-1):\n    return x[99]\n" + solution("attention").source
+    results = graded({"a.py": faulty + "\n" + RESIDUAL}, "softmax,attention,residual_block,rope")
+    mistakes = {exercise.name: result.mistakes for exercise, result in results.results}
+    assert mistakes["softmax"] == ("Your code raises `IndexError`.",)
+    (lead,) = mistakes["attention"]
+    assert lead.startswith("The trouble is in your `softmax`")
+    assert mistakes["residual_block"] == mistakes["rope"] == ()
+
+
 RUINOUS = {
     "while True: pass": "timeout",
     "input()": "error",
