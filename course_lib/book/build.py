@@ -72,8 +72,9 @@ def run_notebooks(notebooks: list[Path], cache: OutputCache, *, full: bool) -> d
         async with kernels:
             say(path, "running")
             started, key = time.monotonic(), cache.key(path)
-            outputs[path] = await execute(path, full=full)
-            cache.put(path, key, outputs[path])
+            done = await execute(path, full=full)
+            cache.put(path, key, done)
+            outputs[path] = done.outputs
             say(path, f"done in {time.monotonic() - started:.0f} s")
 
     async def run_all(paths: list[Path]) -> None:

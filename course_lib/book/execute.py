@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from nbclient.util import ensure_async
 
 from course_lib._errors import CourseError
 from course_lib._lesson import FULL_VARIABLE
+from course_lib.book import kernel
 
 # Small models gain little from more threads, and chapters run side by side instead. One thread
 # also makes the trained weights independent of the number of cores.
@@ -32,12 +34,20 @@ _THREADS = (
 ONE_THREAD = dict.fromkeys(_THREADS, "1")
 
 
+@dataclass(frozen=True)
+class Run:
+    outputs: list[list[Any]]
+    """Those of each code cell."""
+    used: set[str]
+    """The library's files and folders that the kernel read, as `kernel` lists them."""
+
+
 class _ThisPython(AsyncKernelManager):
     """Starts this interpreter, whatever the user's own `python3` kernel points to."""
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        argv = [sys.executable, "-P", kernel.__file__, "-f", "{connection_file}"]
         return KernelSpec(argv=argv, language="python", display_name="Python 3")
 
 
@@ -72,8 +82,8 @@ def code_cells(notebook: Any) -> list[Any]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
-async def execute(path: Path, *, full: bool) -> list[list[Any]]:
-    """The outputs of each code cell. A failing cell is reported by chapter and number."""
+async def execute(path: Path, *, full: bool) -> Run:
+    """Run every cell. A failing cell is reported by chapter and number."""
     notebook = read_notebook(path)
     environment = {**ONE_THREAD, **os.environ, FULL_VARIABLE: str(int(full))}
     started: list[int] = []
@@ -87,9 +97,13 @@ async def execute(path: Path, *, full: bool) -> list[list[Any]]:
         on_cell_execute=lambda cell, cell_index: started.append(cell_index),
     )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        log, folder = Path(scratch, "used.txt"), Path(scratch, "work")
+        folder.mkdir()
+        log.touch()
+        environment[kernel.LOG_VARIABLE] = str(log)
         try:
             with open(os.devnull, "w") as silence:
-                await client.async_execute(cwd=scratch, env=environment, stderr=silence)
+                await client.async_execute(cwd=str(folder), env=environment, stderr=silence)
         except CellExecutionError as error:
             cause = f"{error.ename}: {error.evalue}".rstrip(": ")
             raise CourseError(_report(path, notebook, started[-1], cause)) from None
@@ -98,7 +112,9 @@ async def execute(path: Path, *, full: bool) -> list[list[Any]]:
                 raise asyncio.CancelledError from None  # nbclient reports this as a death too
             cause = "The kernel died, which most often means that memory ran out."
             raise CourseError(_report(path, notebook, started[-1], cause)) from None
-    return [[out for out in cell.outputs if not _is_erased(out)] for cell in code_cells(notebook)]
+        used = set(log.read_text(encoding="utf-8").splitlines())
+    cells = code_cells(notebook)
+    return Run([[out for out in cell.outputs if not _is_erased(out)] for cell in cells], used)
 
 
 def _is_erased(output: Any) -> bool:
