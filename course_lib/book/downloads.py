@@ -1,8 +1,10 @@
 """What the site offers a reader who has no copy of the repository: notebooks, and a wheel."""
 
-import base64
-import hashlib
 import html
+import os
+import subprocess
+import sys
+import tempfile
 from importlib import metadata
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from course_lib.grading.cells import cell
 
 _DISTRIBUTION = f"features_to_transformers-{__version__}"
 WHEEL = f"{_DISTRIBUTION}-py3-none-any.whl"
-_LIBRARY = ("**/*.py", "**/*.js", "**/*.css", "py.typed", "data/files/*.*")
+_LIBRARY = ("**/*.py", "**/*.js", "**/*.css", "**/*.html", "py.typed", "data/files/*.*")
 _TAGS = "Wheel-Version: 1.0\nGenerator: course build\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 # As a reader downloads it, the site's script puts the wheel's full address after `install`.
 _NOTICE = f"""\
@@ -69,10 +71,14 @@ def write_wheel(book: Book, folder: Path) -> None:
     for name in ("METADATA", "entry_points.txt", *licences):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{info}/WHEEL"] = _TAGS.encode()
-    record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
-    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
-    (folder / WHEEL).write_bytes(bundle.zipped(files))
-
-
-def _digest(data: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
+    with tempfile.TemporaryDirectory() as unpacked:
+        for name, content in files.items():
+            Path(unpacked, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(unpacked, name).write_bytes(content)
+        # With a fixed date, the same files give the same wheel, and the pages are not redone.
+        subprocess.run(
+            [sys.executable, "-P", "-m", "wheel", "pack", "--dest-dir", folder, unpacked],
+            env={**os.environ, "SOURCE_DATE_EPOCH": "0"},
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
