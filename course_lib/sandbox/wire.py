@@ -63,7 +63,7 @@ def decode(data: bytes, task: Task) -> Reply | None:
             return None
         called = tuple(dict.fromkeys(map(_text, helpers)))
         seen = Observation(tuple(outcome(*o) for o in outcomes), _text(delegated_to), called)
-        return seen, _raised(failed)
+        return None if stream.read(1) else (seen, _raised(failed))
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
         return None
 

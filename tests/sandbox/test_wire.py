@@ -1,4 +1,7 @@
-from hypothesis import given
+import json
+
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_lib import exercises
@@ -8,7 +11,7 @@ from course_lib.sandbox import wire
 
 EXERCISE = exercises.find("standardize")
 TASK = task_of(EXERCISE)
-SEEN = observe(lambda train, test: (train / train.std(0), test), TASK, {})
+SEEN = observe(lambda train, test: (train / (1 + train.std(0)), test), TASK, {})
 DATA = wire.encode(SEEN, None)
 
 
@@ -22,10 +25,49 @@ def test_a_reply_that_is_cut_short_is_refused(length):
     assert wire.decode(DATA[:length], TASK) is None
 
 
-@given(st.integers(0, DATA.index(b"\n")), st.sampled_from(list(b'0-9[]{},"n')))
-def test_a_damaged_reply_is_refused_or_fails(at, byte):
+HEADER, _, CONTENTS = DATA.partition(b"\n")
+# Where each thing is in the header: [[outcomes, delegated_to, helpers], failed].
+FIRST = (0, 0, 0)
+DTYPE, SHAPE = (*FIRST, 0, 0, 0), (*FIRST, 0, 0, 1)
+
+
+def altered(place, value):
+    header = inner = json.loads(HEADER)
+    for step in place[:-1]:
+        inner = inner[step]
+    inner[place[-1]] = value
+    return json.dumps(header).encode() + b"\n" + CONTENTS
+
+
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [
+        (DTYPE, "object"),
+        (DTYPE, "complex64"),
+        (SHAPE, [-1]),
+        (SHAPE, [10**30]),
+        (SHAPE, [1]),  # the other arrays would be read from the wrong bytes
+        (SHAPE, "4"),
+        ((*FIRST, 1), None),
+        ((*FIRST, 2), ["only a kind"]),
+        ((0, 0), []),
+        ((0, 1), 7),
+        ((0, 2), [["a list"]]),
+        ((1,), "no error"),
+    ],
+)
+def test_a_reply_with_an_impossible_part_is_refused(place, value):
+    assert wire.decode(altered(DTYPE, "float64"), TASK) is not None
+    assert wire.decode(altered(place, value), TASK) is None
+
+
+@settings(max_examples=500)
+@given(st.integers(0, len(HEADER) - 1), st.sampled_from(list(b'0129-[]{},"n')))
+def test_a_damaged_reply_is_refused_or_keeps_every_number(at, byte):
     reply = wire.decode(DATA[:at] + bytes([byte]) + DATA[at + 1 :], TASK)
-    assert reply is None or not verdict(EXERCISE, reply[0]).passed
+    if reply is not None:
+        for got, sent in zip(reply[0].outcomes, SEEN.outcomes, strict=True):
+            assert [a.tolist() for a in got.arrays] == [a.tolist() for a in sent.arrays]
 
 
 def test_control_characters_do_not_reach_the_terminal():
