@@ -19,6 +19,7 @@ from course_lib._text import printable
 from course_lib.grading import causes
 from course_lib.grading.judge import judge
 from course_lib.grading.observe import FirstText, LiveAnswer, describe
+from course_lib.grading.outcome import Raised
 from course_lib.sandbox import job
 from course_lib.sandbox.limits import Limits
 from course_lib.sandbox.wire import Reply
@@ -41,20 +42,22 @@ def respond(request: str, *args: Any) -> str:
 
 
 def check(name: str, answers: str) -> dict[str, Any]:
-    """The verdict, the editors whose code it rests on, and what the function printed."""
+    """The verdict, the lines that it quotes, the editors that it rests on, and what was printed."""
     work, runner = _work(answers), _Here()
     exercise = exercises.find(name)
     result = verdict_on(exercise, work, exercises.by_name(), runner)
     if exercise.broken and work.find(name).has_stub and result.status == "missing":
         result = judge(exercise, LiveAnswer(exercise.broken), {})  # shows the fault to be repaired
     notes = list(result.notes)
-    if any("ModuleNotFoundError" in text for text in (*result.findings, *notes)):
+    told = [raised for raised in runner.raised if causes.locate(raised) in result.feedback]
+    if any(raised.kind == "ModuleNotFoundError" for raised in told):
         notes.append("On this page you can import only NumPy and Python's standard library.")
-    shown = result.example and any(label == "you printed" for label, _ in result.example.results)
+    is_shown = result.example and result.example.shows_print
     return {
         **asdict(result),
         "notes": notes,
-        "printed": "" if shown else printable(runner.printed),
+        "printed": "" if is_shown else printable(runner.printed),
+        "quoted": sorted({raised.line for raised in told if raised.line}),
         "uses": sorted({name, *(s.editor for s in work.needed(name) if s.editor)}),
     }
 
@@ -65,20 +68,22 @@ def run(name: str, answers: str) -> dict[str, str]:
     own, output = work.in_editor(name), FirstText(MOST_OUTPUT)
     for garbled in work.garbled:
         if garbled.editor == name and work.find(name).garbled is None:
-            return {"output": "", "error": f"Your code is not valid Python, at {garbled.message}"}
+            lead = f"Your code is not valid Python, at line {garbled.line_number}:"
+            return {"output": "", "error": f"{lead} {garbled.complaint}", "line": ""}
     others = work.runnable([s for s in work.needed(name, own) if s not in own])
     with contextlib.redirect_stdout(FirstText(0)):
         scope, _ = job.define(others)
     job.remember_lines(work.runnable(own))
-    error = ""
+    error = line = ""
     with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
         try:
             for statement in own:
                 _run(statement, scope, is_last=statement is own[-1])
-        except BaseException as raised:
-            error = causes.explain(describe(raised)).replace(", in `<module>`", "")
+        except BaseException as exception:
+            raised = describe(exception)
+            error, line = causes.explain(raised), raised.line
     cut = "\n(and more)" if len(output.text) == MOST_OUTPUT else ""
-    return {"output": printable(output.text + cut), "error": printable(error)}
+    return {"output": printable(output.text + cut), "error": printable(error), "line": line}
 
 
 def _run(statement: Statement, scope: dict[str, Any], *, is_last: bool) -> None:
@@ -116,16 +121,18 @@ def _work(answers: str) -> Work:
 
 
 class _Here:
-    """Runs answers in this process, and keeps what the first call to print anything printed."""
+    """Runs answers in this process, and keeps their errors and the first thing that they print."""
 
-    limits = Limits()
-    printed = ""
+    def __init__(self) -> None:
+        self.limits, self.printed = Limits(), ""
+        self.raised: set[Raised] = set()
 
     def run(self, task: job.Job) -> Reply:
         with contextlib.redirect_stdout(FirstText(0)):  # `run` shows what the top level prints
             seen, failed = job.perform(task)
-        texts = (outcome.printed for outcome in seen.outcomes) if seen else ()
-        self.printed = self.printed or next(filter(None, texts), "")
+        outcomes = seen.outcomes if seen else ()
+        self.printed = self.printed or next((o.printed for o in outcomes if o.printed), "")
+        self.raised.update(filter(None, [failed, *(o.raised for o in outcomes)]))
         return seen, failed
 
     def close(self) -> None:

@@ -48,11 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        where = f" {error.filename}" if error.filename else ""
+        cause = error.strerror or error
+        what = f"cannot use {error.filename}: {cause}." if error.filename else f"{cause}."
         print(
-            f"course: cannot use{where}: {error.strerror or error}. "
-            "Check the path, its permissions and the free space.",
-            file=sys.stderr,
+            f"course: {what} Check the path, its permissions and the free space.", file=sys.stderr
         )
     except KeyboardInterrupt:
         print("\ncourse: stopped.", file=sys.stderr)

@@ -4,7 +4,8 @@ import re
 
 from course_lib.grading.outcome import Raised
 
-# A pattern for "Kind: message", and the likely cause. The first that fits is used.
+# A pattern for "Kind: message", and the likely cause. The first that fits is used. The patterns are
+# the words of Python and NumPy, which give no other sign of the cause, and are never translated.
 _CAUSES = (
     (
         r"matmul|not aligned|size of label|einstein sum",
@@ -106,26 +107,40 @@ _UNSEEN = (
 def explain(raised: Raised, signature: str = "") -> str:
     """Where the exception arose, what it says, and its likely cause if there is a usual one."""
     what = f"{raised.kind}: {raised.message}".rstrip(": ")
-    if signature and not raised.function and raised.kind == "TypeError":
-        return f"Your function cannot be called as `{signature}`, as the exercise asks.\n{what}"
+    if _is_wrong_call(raised, signature):
+        return f"{gist(raised, signature)}\n{what}"
     return locate(raised) + _likely_cause(what, _CAUSES)
 
 
-def explain_syntax(message: str, line_number: int, line: str) -> str:
-    """Python's complaint about a line, and its likely cause if that cannot be seen there."""
-    where = f"line {line_number}: {message}\n    `{line.strip()[:200]}`"
-    return where + _likely_cause(message, _UNSEEN)
+def gist(raised: Raised, signature: str = "") -> str:
+    """The exception without its line and its message."""
+    if _is_wrong_call(raised, signature):
+        return f"Your function cannot be called as `{signature}`, as the exercise asks."
+    return f"Your code raises `{raised.kind}`."
+
+
+def _is_wrong_call(raised: Raised, signature: str) -> bool:
+    return bool(signature) and not raised.function and raised.kind == "TypeError"
+
+
+def locate(raised: Raised) -> str:
+    """The exception at the learner's own line."""
+    kind, number = raised.kind, raised.line_number
+    if not raised.function:
+        lead = f"Your code raises `{kind}`:"
+    elif raised.function == "<module>":
+        lead = f"Your code raises `{kind}` at line {number}:"
+    else:
+        lead = f"Your code raises `{kind}` at line {number}, in `{raised.function}`:"
+    return "\n".join(filter(None, [lead, raised.line and f"    `{raised.line}`", raised.message]))
+
+
+def quote_syntax(complaint: str, line: str) -> str:
+    """Python's complaint, the line, and the likely cause if that cannot be seen there."""
+    return f"{complaint}\n    `{line.strip()[:200]}`{_likely_cause(complaint, _UNSEEN)}"
 
 
 def _likely_cause(message: str, causes: tuple[tuple[str, str], ...]) -> str:
     """A further line that gives the first matching cause, or nothing."""
     cause = next((cause for pattern, cause in causes if re.search(pattern, message)), "")
     return f"\nLikely cause: {cause}" if cause else ""
-
-
-def locate(raised: Raised) -> str:
-    """The exception at the learner's own line."""
-    where = f" at line {raised.line_number}, in `{raised.function}`" if raised.function else ""
-    line = f"\n    `{raised.line}`" if raised.line else ""
-    message = f"\n{raised.message}" if raised.message else ""
-    return f"Your code raises `{raised.kind}`{where}:{line}{message}"

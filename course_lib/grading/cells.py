@@ -10,8 +10,9 @@ _LEVELS = {1: "easy", 2: "medium", 3: "hard"}
 
 
 def heading(exercise: Exercise) -> str:
-    number = f" {exercise.chapter.number}.{exercise.number}" if exercise.chapter else ""
-    return f"Exercise{number}: {exercise.title}"
+    if exercise.chapter is None:
+        return f"Exercise: {exercise.title}"
+    return f"Exercise {exercise.chapter.number}.{exercise.number}: {exercise.title}"
 
 
 def cells_of(exercise: Exercise, remark: str = "") -> list[dict[str, Any]]:

@@ -3,7 +3,13 @@
 from course_lib.grading.evidence import Evidence, Finding, Run
 from course_lib.grading.outcome import same
 
-_KINDS = {"b": "booleans", "i": "integers", "u": "integers", "f": "floats"}
+# By the kinds of number that were returned and that are needed.
+_WRONG_KIND = {
+    ("f", "b"): "Your values are right, but they are floats where booleans are needed.",
+    ("i", "b"): "Your values are right, but they are integers where booleans are needed.",
+    ("f", "i"): "Your values are right, but they are floats where integers are needed.",
+    ("b", "i"): "Your values are right, but they are booleans where integers are needed.",
+}
 
 
 def wrong_type(evidence: Evidence) -> Finding | None:
@@ -13,7 +19,7 @@ def wrong_type(evidence: Evidence) -> Finding | None:
         if message:
             alike = [r for r in evidence.graded if not r.actual.raised and _type_problem(r)]
             if len(alike) < sum(not r.actual.raised for r in evidence.graded):
-                message = f"On some inputs: {message[0].lower()}{message[1:]}"
+                message = f"This happens on some inputs only. {message}"
             return Finding(message, [run])
     return None
 
@@ -21,36 +27,40 @@ def wrong_type(evidence: Evidence) -> Finding | None:
 def _type_problem(run: Run) -> str | None:
     actual, expected = run.actual, run.expected
     if actual.returned == "NoneType":
-        did = "prints, but returns" if actual.printed else "returns"
-        return (
-            f"Your function {did} `None`, so its caller gets no result. "
-            "A function does that when it ends without reaching a `return` with a value."
+        what = (
+            "Your function prints, but returns `None`, so its caller gets no result."
+            if actual.printed
+            else "Your function returns `None`, so its caller gets no result."
         )
+        return f"{what} A function does that when it ends without reaching a `return` with a value."
     if not actual.arrays:
         return (
             f"Your function returns a `{actual.returned}` that is not an array of real numbers. "
             "Look at what follows `return`."
         )
     have, want = len(actual.arrays), len(expected.arrays)
-    if have != want or (actual.returned == "tuple" and want == 1):
-        returns = f"a tuple of {have}" if actual.returned == "tuple" else "one result"
-        wanted = "one result alone" if want == 1 else f"{want} results, as a tuple"
-        return f"Your function returns {returns}, but its caller expects {wanted}."
-    return None
+    is_tuple = actual.returned == "tuple"
+    if want == 1 and is_tuple:
+        return f"Your function returns a tuple of {have}, but its caller expects one result alone."
+    if have == want:
+        return None
+    if is_tuple:
+        return (
+            f"Your function returns a tuple of {have}, but its caller expects {want} results, "
+            "as a tuple."
+        )
+    return f"Your function returns one result, but its caller expects {want} results, as a tuple."
 
 
 def wrong_dtype(evidence: Evidence) -> Finding | None:
     """The values are right, but a mask is not boolean or ids are not integers."""
     for run in evidence.graded:
         for actual, expected in zip(run.actual.arrays, run.expected.arrays):
-            have, want = _KINDS[actual.dtype.kind], _KINDS[expected.dtype.kind]
+            have, want = (array.dtype.kind.replace("u", "i") for array in (actual, expected))
             always = all(r.expected.arrays[0].dtype.kind != "f" for r in evidence.graded)
-            if run.right and always and want != "floats" and have != want:
-                return Finding(
-                    f"Your values are right, but they are {have} where {want} are needed. "
-                    "NumPy treats the two differently when they select from another array.",
-                    [run],
-                )
+            if run.right and always and (have, want) in _WRONG_KIND:
+                why = "NumPy treats the two differently when they select from another array."
+                return Finding(f"{_WRONG_KIND[have, want]} {why}", [run])
     return None
 
 
@@ -59,7 +69,7 @@ def changed_input(evidence: Evidence) -> Finding | None:
     if not runs:
         return None
     positions = sorted({position for run in runs for position in run.actual.changed})
-    names = " and ".join(f"`{evidence.argument(position)}`" for position in positions)
+    names = evidence.arguments(positions)
     return Finding(
         f"Your function changes the caller's {names} in place, so that data is spoilt for whatever "
         "uses it next. Operators such as `+=` and `/=`, and assigning to a slice, write into the "

@@ -1,6 +1,6 @@
 """An answer's outcomes, lined up with the trials that produced them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,3 +65,7 @@ class Evidence:
 
     def argument(self, position: int) -> str:
         return list(self.exercise.signature.parameters)[position]
+
+    def arguments(self, positions: Iterable[int]) -> str:
+        """Their names, as a list for a message."""
+        return " and ".join(f"`{self.argument(position)}`" for position in positions)

@@ -31,7 +31,7 @@ def example_of(evidence: Evidence, run: Run) -> Example:
         results.append(("yours", _result(run.actual, digits)))
     if run.actual.printed:
         results.append(("you printed", run.actual.printed.rstrip()))
-    return Example(lead, inputs, tuple(results))
+    return Example(lead, inputs, tuple(results), shows_print=bool(run.actual.printed))
 
 
 def _differ_at(run: Run, digits: int) -> bool:

@@ -9,7 +9,6 @@ from course_lib.grading.examples import example_of, smallest
 from course_lib.grading.exercise import Exercise
 from course_lib.grading.matching import behaves_like, known_mistakes
 from course_lib.grading.observe import Answer, Observation
-from course_lib.grading.outcome import Raised
 from course_lib.grading.result import Result, Status
 from course_lib.grading.trials import quietly
 
@@ -56,13 +55,9 @@ def verdict(exercise: Exercise, seen: Observation) -> Result:
     if all(
         r.actual.raised and r.actual.raised.kind == "NotImplementedError" for r in evidence.graded
     ):
-        return Result(name, "missing", (f"`{name}`: not attempted yet.",))
+        return not_attempted(name)
     if seen.delegated_to:
-        message = (
-            f"Your function hands the work to {seen.delegated_to}. That is the thing to "
-            "build here, so write its steps in NumPy."
-        )
-        return Result(name, "failed", (message,))
+        return _delegated(name, seen.delegated_to)
     with quietly():
         if _still_broken(evidence):
             message = (
@@ -72,6 +67,20 @@ def verdict(exercise: Exercise, seen: Observation) -> Result:
             return Result(name, "missing", (message,), example_of(evidence, run))
         findings = _diagnose(evidence)
         return _failure(evidence, findings) if findings else _success(evidence)
+
+
+def not_attempted(name: str, *why: str) -> Result:
+    return Result(name, "missing", (" ".join([f"`{name}`: not attempted yet.", *why]),))
+
+
+def _delegated(name: str, to: str) -> Result:
+    package, _, function = to.partition(".")
+    if package == "course_lib":
+        what = f"Your function hands the work to the course's own `{function}`."
+    else:
+        what = f"Your function hands the work to `{function}` from {package}."
+    advice = "That is the thing to build here, so write its steps in NumPy."
+    return Result(name, "failed", (f"{what} {advice}",))
 
 
 def _still_broken(evidence: Evidence) -> bool:
@@ -110,18 +119,11 @@ def _failure(evidence: Evidence, findings: list[Finding]) -> Result:
     raised, example = run.actual.raised, example_of(evidence, run)
     if raised and not first:
         signature = f"{exercise.name}{exercise.signature}"
-        explained, gist = causes.explain(raised, signature), _gist(raised, signature)
+        explained, gist = causes.explain(raised, signature), causes.gist(raised, signature)
         return Result(exercise.name, "error", (explained, *rest), example, gist=(gist, *rest))
     notes = (causes.locate(raised),) if raised else ()
     status: Status = "failed" if first else "error"
     return Result(exercise.name, status, (first, *rest), example, notes)
-
-
-def _gist(raised: Raised, signature: str) -> str:
-    """An exception without its line and its message."""
-    if raised.kind == "TypeError" and not raised.function:
-        return f"Your function cannot be called as `{signature}`, as the exercise asks."
-    return f"Your code raises `{raised.kind}`."
 
 
 def _success(evidence: Evidence) -> Result:

@@ -31,7 +31,7 @@ class Observation:
     outcomes: tuple[Outcome, ...]
     """One for each of the exercise's trials."""
     delegated_to: str = ""
-    """The ready-made solution that it called, if any."""
+    """The ready-made solution that it called, if any, as "package.name"."""
     helpers: tuple[str, ...] = ()
     """The names of the learner's other top-level functions that it called."""
 
@@ -160,12 +160,12 @@ def _recording(calls: dict[CodeType, str]) -> Iterator[None]:
 def _ready_made(task: Task, calls: Mapping[CodeType, str]) -> str:
     for code, module in calls.items():
         if (module, code.co_qualname) == task.reference:
-            return f"the course's own `{task.name}`"
+            return f"course_lib.{task.name}"
         package = module.partition(".")[0]
         is_function = code.co_flags & inspect.CO_OPTIMIZED  # importing runs class bodies too
         name = code.co_qualname.partition(".")[0]
         if package in LIBRARIES and is_function and re.fullmatch(task.ready_made, name):
-            return f"`{name}` from {package}"
+            return f"{package}.{name}"
     return ""
 
 

@@ -11,12 +11,27 @@ from course_lib.grading.evidence import Evidence, Finding, Run
 from course_lib.grading.matching import behaves_like
 from course_lib.grading.outcome import Array, close
 
-# Each of the larger parts contains a smaller one, so they are tried first.
-_PARTS = {
-    "any {} but the first": slice(1, None),
-    "any {} but the last": slice(None, -1),
-    "the first {}": slice(None, 1),
-    "the last {}": slice(-1, None),
+# An axis and a part of it. Each of the larger parts contains a smaller one, so they come first.
+_UNFILLED = (
+    (0, slice(1, None), "Your function never fills in any row but the first."),
+    (0, slice(None, -1), "Your function never fills in any row but the last."),
+    (0, slice(None, 1), "Your function never fills in the first row."),
+    (0, slice(-1, None), "Your function never fills in the last row."),
+    (-1, slice(1, None), "Your function never fills in any column but the first."),
+    (-1, slice(None, -1), "Your function never fills in any column but the last."),
+    (-1, slice(None, 1), "Your function never fills in the first column."),
+    (-1, slice(-1, None), "Your function never fills in the last column."),
+)
+# By the axis along which the factor or the offset stays the same.
+_FACTORS = {
+    None: "Your whole result is off by a factor that depends on the input.",
+    -1: "Each row is off by a factor that depends on the input.",
+    -2: "Each column is off by a factor that depends on the input.",
+}
+_OFFSETS = {
+    None: "Your whole result is off by an offset that depends on the input.",
+    -1: "Each row is off by an offset that depends on the input.",
+    -2: "Each column is off by an offset that depends on the input.",
 }
 
 
@@ -61,19 +76,19 @@ def wrong_shape(evidence: Evidence) -> Finding | None:
 
 def ignored_argument(evidence: Evidence) -> Finding | None:
     """Changing one argument changes the right result, but never the answer's."""
-    ignored: dict[str, list[Run]] = {}
+    ignored: dict[int, list[Run]] = {}
     nudged = [run for run in evidence.in_role("nudged") if evidence.original(run).actual.finite]
     for position, group in itertools.groupby(nudged, key=lambda run: run.trial.argument):
         pairs = [(run, evidence.original(run)) for run in group]
         if all(_identical(run, original) for run, original in pairs):
             shown = [original for _, original in pairs if not original.right]
-            ignored[f"`{evidence.argument(position)}`"] = shown or evidence.wrong
+            ignored[position] = shown or evidence.wrong
     if not ignored:
         return None
     return Finding(
-        f"Your function ignores {' and '.join(ignored)}: given a different value, it returns "
-        "exactly the same result. Look for a fixed number, or a variable from outside the "
-        "function, in its place.",
+        f"Your function ignores {evidence.arguments(ignored)}: given a different value, it "
+        "returns exactly the same result. Look for a fixed number, or a variable from outside "
+        "the function, in its place.",
         next(iter(ignored.values())),
     )
 
@@ -116,14 +131,12 @@ def unfinished(evidence: Evidence) -> Finding | None:
         return Finding("Your function returns only zeros.", runs)
     if all(np.array_equal(run.actual.arrays[0], run.case.args[0]) for run in runs):
         return Finding(f"Your function returns `{evidence.argument(0)}` unchanged.", runs)
-    for axis, kind in ((0, "row"), (-1, "column")):
-        for part, where in _PARTS.items():
-            if all(_left_undone(run, axis, where) for run in runs):
-                return Finding(
-                    f"Your function never fills in {part.format(kind)}. Check where your loop "
-                    "starts and stops, and which lines are indented inside it.",
-                    runs,
-                )
+    for axis, where, what in _UNFILLED:
+        if all(_left_undone(run, axis, where) for run in runs):
+            advice = (
+                "Check where your loop starts and stops, and which lines are indented inside it."
+            )
+            return Finding(f"{what} {advice}", runs)
     pairs = [(a, e) for a, e in _pairs(runs) if a.ndim == 2 and len(a) > 1]
     if len(pairs) >= 2 and all(
         (a == a[0]).all() and any(close(a[0], row) for row in e) for a, e in pairs
@@ -157,8 +170,11 @@ def wrong_axis(evidence: Evidence) -> Finding | None:
 
     runs = [run for run in evidence.wrong if evidence.is_ordinary(run) and run.actual.finite]
     if len(runs) >= 2 and behaves_like(sideways, runs):
-        message = "You work along the wrong axis: what should happen to rows happens to columns, "
-        return Finding(message + "and the other way round.", runs)
+        return Finding(
+            "You work along the wrong axis: what should happen to rows happens to columns, and the "
+            "other way round.",
+            runs,
+        )
     return None
 
 
@@ -179,20 +195,19 @@ def factor_or_offset(evidence: Evidence) -> Finding | None:
         return Finding(f"Every value is {factor:.4g} times what it should be.", runs)
     if _shifted(actual, expected, None):
         offset = np.mean(actual - expected)
-        way = "high" if offset > 0 else "low"
-        return Finding(f"Every value is too {way} by {abs(offset):.4g}.", runs)
-    for axis, part in ((None, "Your whole result"), (-1, "Each row"), (-2, "Each column")):
+        if offset > 0:
+            return Finding(f"Every value is too high by {offset:.4g}.", runs)
+        return Finding(f"Every value is too low by {-offset:.4g}.", runs)
+    for axis in _FACTORS:
         usable = [(a, e) for a, e in pairs if axis is None or e.ndim >= 2]
         if len(usable) < len(pairs) or all(
             (e.size if axis is None else e.shape[axis]) < 3 for _, e in pairs
         ):
             continue
         if all(_scaled(a, e, axis) for a, e in pairs):
-            advice = "Look at what you divide or multiply by."
-            return Finding(f"{part} is off by a factor that depends on the input. {advice}", runs)
+            return Finding(f"{_FACTORS[axis]} Look at what you divide or multiply by.", runs)
         if all(_shifted(a, e, axis) for a, e in pairs):
-            advice = "Look at what you add or subtract."
-            return Finding(f"{part} is off by an offset that depends on the input. {advice}", runs)
+            return Finding(f"{_OFFSETS[axis]} Look at what you add or subtract.", runs)
     return None
 
 
@@ -220,9 +235,10 @@ def rounded(evidence: Evidence) -> Finding | None:
             return bool(near) and np.array_equal(a, np.round(a, places))
 
         if _always(evidence, is_rounded):
-            message = f"Your values are rounded to {places} decimal places, and later steps "
             return Finding(
-                message + "would inherit the error. Round only to print.", evidence.wrong
+                f"Your values are rounded to {places} decimal places, and later steps would "
+                "inherit the error. Round only to print.",
+                evidence.wrong,
             )
     return None
 
@@ -238,12 +254,19 @@ def not_finite(evidence: Evidence) -> Finding | None:
     if not runs:
         return None
     run = min(runs, key=lambda run: (bool(run.case.about), run.case.size))
-    where = f" on {run.case.about}" if run.case.about else ""
-    others = ", though it is right on ordinary input" if _ordinary_right(evidence) else ""
+    about = run.case.about
+    if about and _ordinary_right(evidence):
+        what = (
+            f"Your function returns NaN or infinity on {about}, though it is right on ordinary "
+            "input."
+        )
+    elif about:
+        what = f"Your function returns NaN or infinity on {about}."
+    else:
+        what = "Your function returns NaN or infinity."
     return Finding(
-        f"Your function returns NaN or infinity{where}{others}. That comes from a step such as "
-        "0 / 0, an `exp` that overflows or the root of a negative number, and it spreads to "
-        "everything computed from it.",
+        f"{what} That comes from a step such as 0 / 0, an `exp` that overflows or the root of a "
+        "negative number, and it spreads to everything computed from it.",
         [run],
     )
 

@@ -20,6 +20,8 @@ class Example:
     lead: str
     inputs: tuple[Panel, ...]
     results: tuple[Panel, ...]
+    shows_print: bool = False
+    """Whether what the call printed is among the results."""
 
     def as_text(self) -> str:
         return "\n".join([self.lead, *map(_beside, filter(None, (self.inputs, self.results)))])

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from course_lib.grading.causes import explain_syntax
+from course_lib._text import printable
+from course_lib.grading.causes import quote_syntax
 from course_lib.submissions.files import Document
 
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls)\s)")
@@ -107,8 +108,17 @@ class Garbled:
 
     place: str
     text: str
-    message: str
+    line_number: int
+    complaint: str
+    """What Python says of that line, followed by the line."""
     editor: str | None
+
+    def about(self, name: str) -> str:
+        """What to tell a learner whose function of this name stands here."""
+        return printable(
+            f"Your `{name}` in {self.place} is not valid Python, at line {self.line_number}: "
+            f"{self.complaint}"
+        )
 
 
 def statements_of(document: Document) -> tuple[list[Statement], list[Garbled]]:
@@ -144,9 +154,11 @@ def _parse_cell(
         except _PARSE_ERRORS as error:
             number = min(start + (getattr(error, "lineno", None) or 1), end)
             what = getattr(error, "msg", "it cannot be parsed")
-            message = explain_syntax(what, number, lines[number - 1])
+            complaint = quote_syntax(what, lines[number - 1])
             text = "\n".join(lines[start:end])
-            garbled.append(Garbled(document.place(cell), text, message, document.editors.get(cell)))
+            garbled.append(
+                Garbled(document.place(cell), text, number, complaint, document.editors.get(cell))
+            )
     return nodes
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from course_lib._text import printable
 from course_lib.grading import Exercise, Result, causes
+from course_lib.grading.judge import not_attempted
 from course_lib.sandbox.answer import ConfinedAnswer
 from course_lib.sandbox.job import Runner
 from course_lib.submissions.program import Work
@@ -15,16 +15,13 @@ def verdict_on(
 ) -> Result:
     name = exercise.name
     found = work.find(name)
-    garbled = found.garbled and printable(
-        f"Your `{name}` in {found.garbled.place} is not valid Python, at {found.garbled.message}"
-    )
+    garbled = found.garbled and found.garbled.about(name)
     if not found.definitions:
         if garbled:
             return Result(name, "error", (garbled,), gist=(f"Your `{name}` is not valid Python.",))
         if found.has_stub:
-            return Result(name, "missing", (f"`{name}`: not attempted yet.",))
-        absent = f"`{name}`: not attempted yet. No function of that name was found."
-        return Result(name, "missing", (absent,))
+            return not_attempted(name)
+        return not_attempted(name, "No function of that name was found.")
     answer = ConfinedAnswer(name, work.program, runner)
     result = answer.judged(exercise, public)
     notes = []

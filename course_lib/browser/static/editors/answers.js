@@ -9,6 +9,17 @@ const OPENING = `# My answers
 Written on the site of *From Features to Transformers*. Load this file there to carry on, or \
 score it with \`course grade answers.ipynb\`.`;
 
+const LOOP = "Look for a loop that never ends.";
+const HUGE = "Look for a huge array, or a function that calls itself.";
+const STOPPED = {
+  time: (name) => `Your \`${name}\` ran for more than ${SECONDS} seconds and was stopped. ${LOOP}`,
+  crash: (name) => `Your \`${name}\` brought Python down. ${HUGE}`,
+};
+const STOPPED_OUTSIDE = {
+  time: `The code outside your function ran for more than ${SECONDS} seconds and was stopped. ${LOOP}`,
+  crash: `The code outside your function brought Python down. ${HUGE}`,
+};
+
 const markdownCell = (id, source) => ({ cell_type: "markdown", id, metadata: {}, source });
 const codeCell = (id, source) => ({
   ...markdownCell(id, source),
@@ -91,7 +102,9 @@ export class Answers extends EventTarget {
       if (verdict.problem) {
         verdict = { status: "error", findings: [`This cannot be checked: ${verdict.problem}`] };
       } else {
-        Object.assign(verdict, await ask("run", [name, notebook], options));
+        const { output, error, line } = await ask("run", [name, notebook], options);
+        // An error at a line that the verdict quotes has been reported there.
+        Object.assign(verdict, { output, error: verdict.quoted.includes(line) ? "" : error });
       }
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
@@ -106,10 +119,6 @@ export class Answers extends EventTarget {
 
 /** If there is a `verdict` already, the function was graded and the lines around it are at fault. */
 function stopped(name, why, verdict) {
-  const what = {
-    time: `ran for more than ${SECONDS} seconds and was stopped. Look for a loop that never ends.`,
-    crash: "brought Python down. Look for a huge array, or a function that calls itself.",
-  }[why];
-  if (verdict) return { ...verdict, error: `The code outside your function ${what}` };
-  return { status: why === "time" ? "timeout" : "error", findings: [`Your \`${name}\` ${what}`] };
+  if (verdict) return { ...verdict, error: STOPPED_OUTSIDE[why] };
+  return { status: why === "time" ? "timeout" : "error", findings: [STOPPED[why](name)] };
 }

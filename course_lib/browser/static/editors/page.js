@@ -24,8 +24,6 @@ export function paragraph(text, attributes = {}) {
   return element("p", attributes, ...parts);
 }
 
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 export function saveAs(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/x-ipynb+json" }));
   element("a", { href, download: name }).click();

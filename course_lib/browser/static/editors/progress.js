@@ -1,9 +1,13 @@
 // Which exercises the reader has passed: the whole book's on the home page, or one chapter's.
 
-import { counted, element, SITE } from "./page.js";
+import { element, SITE } from "./page.js";
 import { transferControls } from "./transfer.js";
 
-const MARKS = { passed: " ✓", begun: " …", "not begun": "" };
+const STATES = {
+  passed: { mark: " ✓", words: "passed" },
+  begun: { mark: " …", words: "begun" },
+  "not begun": { mark: "", words: "not begun" },
+};
 
 export function mountProgress(panel, answers) {
   const isBook = panel.dataset.progress === "book";
@@ -26,13 +30,14 @@ export function mountProgress(panel, answers) {
       return answers.isStarted(name) ? "begun" : "not begun";
     });
     listed.forEach(({ number, heading }, i) => {
-      links[i].textContent = number + MARKS[states[i]];
+      links[i].textContent = number + STATES[states[i]].mark;
       links[i].dataset.state = states[i];
-      links[i].title = links[i].ariaLabel = `${heading} (${states[i]})`;
+      links[i].title = links[i].ariaLabel = `${heading} (${STATES[states[i]].words})`;
     });
     const passed = states.filter((state) => state === "passed").length;
-    const all = counted(listed.length, "exercise");
-    summary.textContent = `You have passed ${passed} of ${all}${isBook ? "" : " in this chapter"}.`;
+    summary.textContent = isBook
+      ? `You have passed ${passed} of ${listed.length} exercises.`
+      : `You have passed ${passed} of ${listed.length} exercises in this chapter.`;
   }
   answers.addEventListener("change", show);
   show();

@@ -1,9 +1,22 @@
 // Takes the reader's answers out as a file, and brings them back.
 
-import { button, counted, element, paragraph, saveAs } from "./page.js";
+import { button, element, paragraph, saveAs } from "./page.js";
 import { ask } from "./python.js";
 
 const MOST_BYTES = 50 * 2 ** 20;
+const NOT_UNICODE =
+  "Some characters could not be read, and show as \ufffd. To keep them, save the file as UTF-8 " +
+  "and load it again.";
+
+/** As UTF-8, or as UTF-16 if it has a byte-order mark. `file.text()` reads only the first. */
+function textOf(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
+}
 
 export function transferControls(answers) {
   const news = element("div", { "aria-live": "polite", class: "course-news" });
@@ -15,14 +28,16 @@ export function transferControls(answers) {
     const count = answers.started().length;
     if (!count) return say("There is nothing to download yet. Write an answer first.");
     saveAs("answers.ipynb", answers.notebook());
-    say(`Downloaded ${counted(count, "answer")} as \`answers.ipynb\`.`);
+    if (count === 1) say("Downloaded 1 answer as `answers.ipynb`.");
+    else say(`Downloaded ${count} answers as \`answers.ipynb\`.`);
   }
 
   async function load(file) {
     const refuse = (why) => say(`${file.name} was not loaded: ${why}`);
     if (file.size > MOST_BYTES) return refuse("it is over 50 MB. Clear its outputs and save it.");
     say(`Reading ${file.name}…`);
-    const read = await ask("read", [file.name, new Uint8Array(await file.arrayBuffer())]);
+    const text = await textOf(file);
+    const read = await ask("read", [file.name, text]);
     if (read.problem) return refuse(read.problem);
     const found = Object.entries(read.answers).filter(
       ([name, code]) => answers.exercises.has(name) && code !== answers.exercises.get(name).stub,
@@ -39,8 +54,14 @@ export function transferControls(answers) {
       await answers.check(name);
     }
     const passed = taken.filter(([name]) => answers.hasPassed(name)).length;
-    const left = kept.length ? ` Kept ${kept.length} that you had here.` : "";
-    say(`Loaded ${counted(taken.length, "answer")}, of which ${passed} passed.${left}`);
+    const sentences = [
+      taken.length === 1
+        ? `Loaded 1 answer, of which ${passed} passed.`
+        : `Loaded ${taken.length} answers, of which ${passed} passed.`,
+      kept.length && `Kept ${kept.length} that you had here.`,
+      taken.some(([, code]) => code.includes("\ufffd")) && NOT_UNICODE,
+    ];
+    say(sentences.filter(Boolean).join(" "));
   }
 
   function shouldReplace(names) {

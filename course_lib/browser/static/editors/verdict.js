@@ -14,9 +14,6 @@ export function partsOf({ findings, example, notes = [], printed, output, error 
   parts.push(...notes.map((text) => paragraph(text)));
   if (printed) parts.push(panels([["on one input, your function printed", printed.trimEnd()]]));
   if (output) parts.push(panels([["output", output.trimEnd()]]));
-  // A failed statement that the function depends on has been reported among the notes.
-  const quoted = error?.match(/\n {4}`.*`/)?.[0];
-  const isRepeat = quoted && [...findings, ...notes].some((text) => text.includes(quoted));
-  if (error && !isRepeat) parts.push(paragraph(error));
+  if (error) parts.push(paragraph(error));
   return parts;
 }
