@@ -79,8 +79,10 @@ def bandwidth() -> float:
 
 def main() -> None:
     from course_lib.data import load_wordnet
-    from course_lib.pretrained._download import DEFAULT, RELEASES, fetch
-    from course_lib.pretrained._files import _config, _tokenizer
+    from course_lib.pretrained._checkpoint import read_config
+    from course_lib.pretrained._download import fetch
+    from course_lib.pretrained._releases import DEFAULT, RELEASES
+    from course_lib.pretrained._tokenizer import PublishedTokenizer
 
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("python", help="the Python of an environment with torch and transformers")
@@ -91,10 +93,10 @@ def main() -> None:
     if not (2 <= args.tokens <= 512 and args.rounds >= 1):
         parser.error("--tokens must be from 2 to 512, and --rounds 1 or more")
     folder, n = fetch(args.model), args.tokens
-    config = _config(folder / "config.json")
-    encode = _tokenizer(folder / "tokenizer.json", config).encode
+    config = read_config(folder / "config.json")
+    encode = PublishedTokenizer(folder / "tokenizer.json", config.vocabulary).encode
     texts = ["The cat sat on the mat.", ". ".join(load_wordnet()[:100])]
-    prompts = [list(encode(text).ids)[:512] for text in texts]
+    prompts = [encode(text)[:512] for text in texts]
 
     rounds: dict[str, list[Any]] = {side: [] for side in SIDES}
     for _ in range(args.rounds):

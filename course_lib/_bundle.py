@@ -20,7 +20,9 @@ def sources(*patterns: str) -> dict[str, bytes]:
 def checker(names: Iterable[str]) -> dict[str, bytes]:
     """What `check` needs for the built-in exercises of these names. It runs on NumPy alone."""
     own = (f"exercises/*/{name}.py" for name in names)
-    return sources("_*.py", "blocks/*.py", "language/*.py", "grading/*.py", "exercises/**/_*.py", *own)
+    return sources(
+        "_*.py", "blocks/*.py", "language/*.py", "grading/*.py", "exercises/**/_*.py", *own
+    )
 
 
 def fingerprint(parts: Iterable[bytes | str]) -> str:

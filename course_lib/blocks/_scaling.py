@@ -48,6 +48,6 @@ def scale_split(x: Array, n_train: int) -> tuple[Array, Array]:
 @contract(rules.finite("x"), x="n d")
 def robust_scale(x: Array) -> Array:
     """Centre each column on its median, and divide it by its interquartile range."""
-    lower, median, upper = np.percentile(x, [25, 50, 75], axis=0)  # (d,) each
+    lower, median, upper = (np.percentile(x, q, axis=0) for q in (25, 50, 75))  # (d,) each
     spread = np.where(upper == lower, 1, upper - lower)
     return (x - median) / spread

@@ -81,7 +81,8 @@ class LanguageModel:
 
     def attention_weights(self, ids: Ids) -> Array:
         """Where every head looks, with shape ``(blocks, heads, n queries, n keys)``."""
-        prompt, looks = self._prompt(ids), []
+        prompt = self._prompt(ids)
+        looks: list[Array] = []
 
         def recording(attend: Function) -> Function:
             def run(attention: Function, q: Array, k: Array, v: Array) -> Array:
@@ -145,7 +146,9 @@ class LanguageModel:
         k = None if top_k is None else _whole_number("top_k", top_k, 1)
         rng = np.random.default_rng(None if seed is None else _whole_number("seed", seed, 0))
         prompt = self._prompt(ids, n)
-        return self._write(prompt, n, lambda row: self._choose(row, float(temperature), k, rng), cache)
+        return self._write(
+            prompt, n, lambda row: self._choose(row, float(temperature), k, rng), cache
+        )
 
     def _write(
         self, prompt: Array, n: int, pick: Callable[[Array], int], keep: bool
@@ -189,11 +192,12 @@ class LanguageModel:
             raise ModelError("The prompt is empty. Give at least one token to continue from.")
         if len(prompt) + new <= context:
             return prompt
+        n = len(prompt)
         cause = (
-            f"The prompt has {len(prompt):,} tokens, and {new:,} more would make "
-            f"{len(prompt) + new:,}, but the model's context holds {context:,}."
+            f"The prompt has {n:,} tokens, and {new:,} more would make {n + new:,}, but the "
+            f"model's context holds {context:,}."
             if new
-            else f"The prompt has {len(prompt):,} tokens, but the model's context holds {context:,}."
+            else f"The prompt has {n:,} tokens, but the model's context holds {context:,}."
         )
         keep = f"Keep the end of the prompt, ids[-{context - new}:]."
         raise ModelError(f"{cause} {keep if new < context else 'Ask for fewer new tokens.'}")

@@ -1,7 +1,6 @@
 """Collects a reader's functions, as given or from the notebooks in which they were written."""
 
 import os
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,5 +56,3 @@ def _paths(notebooks: Location | Iterable[Location]) -> list[Path]:
             "notebooks must be a path or a list of paths. Pass a function by its name, as in "
             "softmax=softmax."
         ) from None
-
-

@@ -105,4 +105,3 @@ class GPT2(LanguageModel):
             if model.departure is None:
                 print("On a trial sentence, your code agrees with the reference.")
         return model
-

@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Arrays(Mapping[str, Array]):
         try:
             entries = json.loads(header)
             entries.pop("__metadata__", None)
-            self._entries = {
+            self._entries: dict[str, tuple[Any, ...]] = {
                 name: (str(entry["dtype"]), entry["shape"], *entry["data_offsets"])
                 for name, entry in entries.items()
             }
@@ -44,7 +45,9 @@ class Arrays(Mapping[str, Array]):
     def __getitem__(self, name: str) -> Array:
         kind, shape, start, end = self._entries[name]
         if kind not in _TYPES:
-            raise Unusable(f"{self._path.name} holds numbers of type {kind}, which NumPy cannot run")
+            raise Unusable(
+                f"{self._path.name} holds numbers of type {kind}, which NumPy cannot run"
+            )
         dtype = np.dtype(_TYPES[kind])
         try:
             count, spare = divmod(end - start, dtype.itemsize)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from course_lib import blocks, show_source
+from course_lib import blocks, exercises, show_source
+from course_lib.language import byte_pairs
 
 
 def ones(*shape):
@@ -42,6 +43,27 @@ REFUSED = [
     (blocks.layer_norm, [ones(2, 3), ones(3), ones(1)], "beta"),
     (blocks.layer_norm, [ones(2, 3), ones(3), ones(3), -1], "eps"),
     (blocks.rms_norm, [ones(2, 1), ones(3)], "gamma"),
+    (blocks.inverse_minmax, [ones(2, 3), ones(4, 1)], "d = 1, as in train"),
+    (blocks.scale_split, [ones(4, 2), 0], "n_train"),
+    (blocks.robust_scale, [[[np.inf]]], "infinity"),
+    (blocks.one_hot, [[0, 3], 3], "ids from 0 to 2"),
+    (blocks.one_hot, [[0.5], 3], "integers"),
+    (blocks.mean_embedding, [[[1, -1]], ones(4, 2)], "ids from 0 to 3"),
+    (blocks.ppmi, [np.zeros((2, 2))], "a positive count"),
+    (blocks.ppmi, [[[1, -1]]], "no negative"),
+    (blocks.analogy, [ones(4, 2), 0, 1, 4], "plus must hold only ids"),
+    (blocks.add_positions, [ones(2, 3, 4), ones(1, 4)], "only 1 rows"),
+    (blocks.shift_matrix, [1, 3], "even"),
+    (blocks.update_moving_averages, [ones(2, 3), ones(3), ones(3), 99], "momentum"),
+    (blocks.encoder_layer, [Q, ones(3, 4, 4), ones(4, 2), ones(2, 4), 2], r"\(4, d, d\)"),
+    (blocks.masked_loss, [ones(1, 2, 3), [[0, 0]]], "all padding"),
+    (blocks.masked_loss, [ones(1, 2, 3), [[1]]], "n = 2"),
+    (blocks.next_token_loss, [ones(1, 3), [0]], "two tokens"),
+    (blocks.next_token_loss, [ones(2, 3), [0, 3]], "ids from 0 to 2"),
+    (blocks.warmup_rate, [[0, 1], 8], "step must be above 0"),
+    (blocks.top_k_probabilities, [ones(3), 4], "at most 3"),
+    (blocks.top_k_probabilities, [ones(3), 2, 0], "temperature must be above 0"),
+    (blocks.cached_attention, [Q, Q, Q, ones(0, 4), ones(1, 4)], "past = 0"),
 ]
 
 SHAPES = {
@@ -74,6 +96,32 @@ def test_uint8_does_not_wrap_float32_stays_and_arguments_are_unchanged(block):
     assert np.vstack(block(*(array.astype(np.float32) for array in pixels))).dtype == np.float32
     for after, before in zip(floats, pixels):
         assert_array_equal(after, before)
+
+
+IN_BLOCKS = [exercise for exercise in exercises.in_order() if exercise.name in blocks.__all__]
+
+
+def test_every_reference_is_the_taught_function():
+    assert all(e.reference is getattr(blocks, e.name) for e in IN_BLOCKS)
+    assert exercises.find("merge_pair").reference is byte_pairs.merge_pair
+    others = exercises.by_name().keys() - blocks.__all__
+    assert {name for name in others if not name.endswith("_backward")} == {"merge_pair"}
+
+
+@pytest.mark.parametrize("exercise", IN_BLOCKS, ids=lambda exercise: exercise.name)
+def test_on_its_exercises_cases_a_block_keeps_float32_and_its_arguments(exercise):
+    for case in exercise.cases(np.random.default_rng(0)):
+        args = [
+            a.astype(np.float32) if isinstance(a, np.ndarray) and a.dtype.kind == "f" else a
+            for a in case.args
+        ]
+        arrays = [a for a in args if isinstance(a, np.ndarray)]
+        for array in arrays:
+            array.flags.writeable = False
+        result = exercise.reference(*args)
+        if not case.about and any(array.dtype == np.float32 for array in arrays):
+            for part in result if isinstance(result, tuple) else [result]:
+                assert np.asarray(part).dtype != np.float64
 
 
 def test_merging_heads_undoes_splitting_them():

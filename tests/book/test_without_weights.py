@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from course_lib.book.execute import read_notebook
-from course_lib.pretrained._download import DEFAULT, FILES, RELEASES
+from course_lib.pretrained._releases import DEFAULT, FILES, RELEASES
 
 ROOT = Path(__file__).parents[2]
 

@@ -7,8 +7,8 @@ import pytest
 from safetensors.numpy import save_file
 
 from course_lib.pretrained import GPT2Error, load_gpt2
+from course_lib.pretrained._checkpoint import Config
 from course_lib.pretrained._download import fetch
-from course_lib.pretrained._files import Config
 
 
 def byte_tokenizer():

@@ -13,12 +13,12 @@ import pytest
 from huggingface_hub import constants
 from safetensors.numpy import save_file
 
-from course_lib.pretrained import GPT2Error, _download, load_gpt2
+from course_lib.pretrained import GPT2Error, _download, _releases, load_gpt2
 
 REVISION = "a" * 40
 
 
-@pytest.mark.parametrize("name", _download.FILES)
+@pytest.mark.parametrize("name", _releases.FILES)
 @pytest.mark.parametrize("kept", [0, 0.01, 0.9, None])
 def test_a_missing_or_shortened_file_is_named(folder, name, kept):
     content = (folder / name).read_bytes()
@@ -67,8 +67,8 @@ def test_an_unknown_name_lists_the_known_ones():
 def point_at(monkeypatch, tmp_path, folder):
     """An empty cache, and the tiny model in the place of the published one."""
     digest = hashlib.sha256((folder / "model.safetensors").read_bytes()).hexdigest()
-    release = _download.Release(REVISION, 353, digest)
-    monkeypatch.setitem(_download.RELEASES, _download.DEFAULT, release)
+    release = _releases.Release(REVISION, 353, digest)
+    monkeypatch.setitem(_releases.RELEASES, _releases.DEFAULT, release)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
@@ -110,7 +110,7 @@ def test_one_download_is_announced_and_then_the_network_is_left_alone(mirror, ti
     said = capsys.readouterr().out
     assert said.startswith("Downloading distilbert/distilgpt2 (353 MB)") and "100%|" in said
     assert [path for method, path in mirror if method == "GET"] == [
-        f"/distilbert/distilgpt2/resolve/{REVISION}/{name}" for name in _download.FILES
+        f"/distilbert/distilgpt2/resolve/{REVISION}/{name}" for name in _releases.FILES
     ]
     mirror.clear()
     load_gpt2()

@@ -49,6 +49,30 @@ def test_a_fault_that_the_trial_misses_is_named_when_it_happens(tiny, capsys):
     assert mine.departure == "softmax" and "in block 0, it gives NaN" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("call", "place"), [(0, "in block 0"), (3, "in block 1"), (4, "after the last block")]
+)
+def test_a_departure_is_placed(tiny, capsys, call, place):
+    long_calls = []
+
+    def norm(x, *rest):
+        long_calls.extend([x] * (len(x) == 50))  # the trial sentence is shorter
+        return blocks.layer_norm(x, *rest) + (len(long_calls) == call + 1)
+
+    tiny.using(layer_norm=norm).logits([1] * 50)
+    assert f"\n{place}, it is off by up to 1." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("top_k", [None, 5])
+def test_sampling_uses_the_readers_softmax(tiny, top_k):
+    def certain(x):
+        return blocks.softmax(x) if x.ndim > 1 else x == x.max()
+
+    assert tiny.using(softmax=certain).generate(IDS, 9, temperature=5, top_k=top_k) == (
+        tiny.generate(IDS, 9)
+    )
+
+
 def test_a_stub_falls_back_to_the_reference_and_says_so(tiny, define, notebook, tmp_path, capsys):
     stub = exercises.find("softmax").stub
     (tmp_path / "a.ipynb").write_text(notebook(stub, solution("attention").source))
