@@ -34,7 +34,10 @@ def causal_mask(n: int) -> Array:
 
 @contract(q="n d_k", k="m d_k")
 def attention_weights(q: Array, k: Array) -> Array:
-    """Shift each row so that its largest score is 0, which leaves its weights as they were."""
+    """How much each query attends to each key.
+
+    Shift each row so that its largest score is 0, which leaves its weights as they were.
+    """
     scores = q @ k.T / q.shape[-1] ** 0.5  # (n, m)
     powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
@@ -46,7 +49,10 @@ def attention_weights(q: Array, k: Array) -> Array:
 def cached_attention(
     q: Array, k: Array, v: Array, past_k: Array, past_v: Array
 ) -> tuple[Array, Array, Array]:
-    """The new tokens are the last ones, so their mask is the last rows of the causal mask."""
+    """Causal attention for new tokens, and the keys and values of all the tokens so far.
+
+    The new tokens are the last ones, so their mask is the last rows of the causal mask.
+    """
     keys = np.concatenate([past_k, k], axis=-2)  # (..., m, d_k)
     values = np.concatenate([past_v, v], axis=-2)  # (..., m, d_v)
     n, m = q.shape[-2], keys.shape[-2]

@@ -48,7 +48,7 @@ def contract(*rules: Rule, **shapes: str) -> Callable[[Callable[P, R]], Callable
 
         if shapes:
             listed = ", ".join(f"``{name}`` is ``{_written(axes[name])}``" for name in shapes)
-            checked.__doc__ = f"{block.__doc__}\n\nShapes: {listed}."
+            checked.__doc__ = f"{inspect.getdoc(block)}\n\nShapes: {listed}."
         return checked
 
     return decorate

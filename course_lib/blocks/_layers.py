@@ -10,7 +10,10 @@ from course_lib.blocks._contract import Array, contract
 def encoder_layer(
     x: Array, w: Array, w1: Array, w2: Array, heads: int, mask: Array | None = None
 ) -> Array:
-    """Self-attention, then the feed-forward network, each followed by Add & Norm."""
+    """One post-norm encoder layer. w holds the matrices for q, k, v and the output.
+
+    Self-attention, then the feed-forward network, each followed by Add & Norm.
+    """
     w_q, w_k, w_v, w_o = w
     gamma, beta = np.ones(x.shape[-1], x.dtype), np.zeros(x.shape[-1], x.dtype)
     merged = blocks.multi_head_attention(x @ w_q, x @ w_k, x @ w_v, heads, mask)
@@ -20,7 +23,10 @@ def encoder_layer(
 
 @contract(y="... n d", memory="... m d", w1="d d_ff", w2="d_ff d")
 def decoder_layer(y: Array, memory: Array, w1: Array, w2: Array) -> Array:
-    """Three sublayers, each of which reads a normalised copy of the stream and adds to it."""
+    """One pre-norm decoder layer, whose attention has no projections.
+
+    Three sublayers, each of which reads a normalised copy of the stream and adds to it.
+    """
     gamma, beta = np.ones(y.shape[-1], y.dtype), np.zeros(y.shape[-1], y.dtype)
     z = blocks.layer_norm(y, gamma, beta)
     y = y + blocks.attention(z, z, z, blocks.causal_mask(y.shape[-2]))

@@ -49,7 +49,10 @@ def batch_norm_inference(
     moving_variance: Array,
     eps: float = 1e-5,
 ) -> Array:
-    """Use only the stored statistics, so that no row affects another."""
+    """Batch normalisation after training.
+
+    Use only the stored statistics, so that no row affects another.
+    """
     z = (x - moving_mean) / np.sqrt(moving_variance + eps)
     return gamma * z + beta
 
@@ -64,7 +67,7 @@ def fold_batch_norm(
     moving_variance: Array,
     eps: float = 1e-5,
 ) -> tuple[Array, Array]:
-    """The weights and bias of one dense layer that does the work of both layers."""
+    """The weights and bias of one dense layer that also does the batch normalisation after it."""
     scale = gamma / np.sqrt(moving_variance + eps)  # (d,): one for each column of w
     return w * scale, (b - moving_mean) * scale + beta
 

@@ -39,7 +39,10 @@ def add_positions(x: Array, table: Array) -> Array:
 
 @contract(rules.count("d_model"), rules.even_d_model)
 def shift_matrix(k: int, d_model: int, interleaved: bool = True) -> Array:
-    """Turn each (sine, cosine) pair by the angle that it covers in k positions."""
+    """The matrix that moves a sinusoidal encoding on by k positions.
+
+    Turn each (sine, cosine) pair by the angle that it covers in k positions.
+    """
     i = np.arange(d_model // 2)
     angles = k / 10000 ** (2 * i / d_model)  # (d_model / 2,)
     sine, cosine = (2 * i, 2 * i + 1) if interleaved else (i, i + d_model // 2)

@@ -41,7 +41,10 @@ def projection_block(x: Array, w1: Array, w2: Array, w_s: Array) -> Array:
 
 @contract(x="n d", w1s="N d d_ff", w2s="N d_ff d")
 def residual_stack(x: Array, w1s: Array, w2s: Array) -> Array:
-    """Each block reads the stream as it stands, and adds to it."""
+    """Several residual blocks in a row.
+
+    Each block reads the stream as it stands, and adds to it.
+    """
     stream = x
     for w1, w2 in zip(w1s, w2s):
         stream = stream + np.maximum(stream @ w1, 0) @ w2  # not +=, which would change x

@@ -9,7 +9,10 @@ from course_lib.blocks._contract import Array, contract
 
 @contract(rules.count("k", most="vocabulary"), rules.positive("temperature"), logits="vocabulary")
 def top_k_probabilities(logits: Array, k: int, temperature: float = 1.0) -> Array:
-    """Mask all but the k largest logits, as attention masks its scores."""
+    """Each token's chance of being drawn from among the k likeliest.
+
+    Mask all but the k largest logits, as attention masks its scores.
+    """
     threshold = np.sort(logits)[-k]
     kept = np.where(logits >= threshold, logits, -np.inf)
     return blocks.softmax(kept / temperature)

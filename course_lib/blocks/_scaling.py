@@ -38,7 +38,10 @@ def inverse_minmax(
 
 @contract(rules.finite("x"), rules.count("n_train"), x="n d")
 def scale_split(x: Array, n_train: int) -> tuple[Array, Array]:
-    """Split first, so that the statistics know nothing of the test rows."""
+    """Split the rows in two, and min-max scale both parts.
+
+    Split first, so that the statistics know nothing of the test rows.
+    """
     train, test = x[:n_train], x[n_train:]
     smallest = train.min(axis=0)
     span = train.max(axis=0) - smallest

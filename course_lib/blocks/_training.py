@@ -8,7 +8,10 @@ from course_lib.blocks._contract import Array, contract
 
 @contract(target="int ... n")
 def shift_right(target: Array, start: int = 1) -> Array:
-    """Put the start token in front and drop the last, so that position i holds token i - 1."""
+    """The decoder's input for teacher forcing.
+
+    Put the start token in front and drop the last, so that position i holds token i - 1.
+    """
     so_far = np.full_like(target, start)
     so_far[..., 1:] = target[..., :-1]
     return so_far
@@ -32,7 +35,10 @@ def masked_loss(logits: Array, target: Array, pad: int = 0) -> float:
     rules.ids("ids", below="vocabulary"), rules.two_tokens, logits="n vocabulary", ids="int n"
 )
 def next_token_loss(logits: Array, ids: Array) -> float:
-    """Row i predicts token i + 1, so the last row and the first token have no partner."""
+    """The mean of -log p(next token) over a text.
+
+    Row i predicts token i + 1, so the last row and the first token have no partner.
+    """
     logits, targets = logits[:-1], ids[1:]
     shifted = logits - logits.max(axis=-1, keepdims=True)
     log_p = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
@@ -41,6 +47,9 @@ def next_token_loss(logits: Array, ids: Array) -> float:
 
 @contract(rules.count("d_model"), rules.count("warmup"), rules.positive("step"), step="...")
 def warmup_rate(step: Array, d_model: int, warmup: int = 4000) -> Array:
-    """A straight climb for `warmup` steps, and then a fall as one over the step's root."""
+    """The original Transformer's learning rate at each step.
+
+    A straight climb through the warm-up, and then a fall as one over the step's root.
+    """
     peak = 1 / (d_model * warmup) ** 0.5
     return peak * np.minimum(step / warmup, np.sqrt(warmup / step))

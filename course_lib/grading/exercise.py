@@ -15,7 +15,7 @@ Function = Callable[..., Any]
 
 @dataclass(frozen=True)
 class Chapter:
-    """Where an exercise stands in the book. `notebook` is the file's stem."""
+    """Where an exercise stands in the book. ``notebook`` is the file's stem."""
 
     number: int
     title: str
@@ -25,9 +25,9 @@ class Chapter:
 class Case:
     """The arguments of one call.
 
-    A case with no `about` is ordinary: a mistake is only named if it explains all of those.
-    Otherwise `about` says what is special, to follow "on": "a constant column".
-    A case with a `tip` costs no marks: an answer that gets it wrong passes, and is given the tip.
+    A case with no ``about`` is ordinary: a mistake is only named if it explains all of those.
+    Otherwise ``about`` says what is special, to follow "on": "a constant column".
+    A case with a ``tip`` costs no marks: an answer that gets it wrong passes, and is given the tip.
     """
 
     def __init__(self, *args: Any, about: str = "", tip: str = "") -> None:
@@ -44,8 +44,8 @@ class Case:
 class Mistake:
     """A known wrong version, and what to tell a learner whose answer behaves like it.
 
-    `function` is either the whole wrong version, or a recipe: a right version whose keyword-only
-    arguments are its steps, of which `steps` replaces some. Two mistakes that replace different
+    ``function`` is either the whole wrong version, or a recipe: a right version whose keyword-only
+    arguments are its steps, of which ``steps`` replaces some. Two mistakes that replace different
     steps of one recipe are also tried together. Several forms of a mistake share one message.
     """
 

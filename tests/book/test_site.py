@@ -1,10 +1,13 @@
 """Every page of the real site, in Chromium."""
 
+import importlib
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+import course_lib
 from course_lib.book.build import obstacle
 from course_lib.book.sources import Book
 
@@ -50,6 +53,21 @@ def test_the_reference_shows_real_arguments(new_page, address):
     text = page.locator("article").inner_text()
     assert "LayerNormalization(axis=-1" in text
     assert "(*args, **kwargs)" not in text and "Alias for field" not in text
+
+
+@pytest.mark.slow
+def test_the_reference_lists_exactly_what_the_packages_export(site):
+    page = (site / "chapters/reference.html").read_text(encoding="utf-8")
+    listed = set(re.findall(r'<dt [^>]*id="(course_lib\.[\w.]+)"', page))
+    in_prose = set(re.findall(r'<span class="pre">(\w+)</span></code>', page))
+    packages = ["blocks", "data", "figures", "grading", "models", "pretrained"]
+    packages += ["models.norms", "models.positions", "models.transformer"]
+    modules = [importlib.import_module(f"course_lib.{name}") for name in packages]
+    exported = {f"{m.__name__}.{name}" for m in [course_lib, *modules] for name in m.__all__}
+    assert {name.rpartition(".")[2] for name in exported - listed} - {"blocks"} <= in_prose & {
+        *("keras", "tf", "BLUE", "ORANGE", "GREEN", "PURPLE", "RED", "GREY")
+    }
+    assert {name for name in listed - exported if name.rpartition(".")[0] not in exported} == set()
 
 
 def test_search_finds_softmax(page, address):

@@ -51,3 +51,18 @@ def test_a_file_without_answers_is_refused_with_a_reason(reader, tmp_path):
     ]:
         (tmp_path / name).write_text(content)
         expect(reader.load(tmp_path / name)).to_contain_text(reason)
+
+
+def test_utf_16_loads_whole_and_the_loss_of_other_characters_is_announced(reader, tmp_path):
+    def load(name, encoding):
+        code = solution(name).source + "  # 你好"
+        (tmp_path / "mine.py").write_text(code, encoding=encoding)
+        reader.exercise(name).text.wait_for()
+        progress = reader.load(tmp_path / "mine.py")
+        expect(progress).to_contain_text("Loaded 1 answer, of which 1 passed.")
+        return progress.inner_text(), reader.exercise(name).text.input_value() == code
+
+    said, is_whole = load("softmax", "utf-16")
+    assert is_whole and "UTF-8" not in said
+    said, is_whole = load("rope", "gbk")
+    assert not is_whole and "save the file as UTF-8" in said

@@ -68,6 +68,27 @@ def test_code_that_looks_right_is_given_a_remedy(body, remedy):
     assert verdict["status"] != "passed" and remedy in verdict["findings"][0]
 
 
+def test_a_failed_import_is_explained_and_its_line_is_named_as_quoted():
+    code = "import nowhere\ndef softmax(x, axis=-1):\n    return nowhere.softmax(x)"
+    verdict = ask("check", "softmax", softmax=code)
+    assert "only NumPy" in verdict["notes"][-1]
+    assert ask("run", "softmax", softmax=code)["line"] in verdict["quoted"]
+
+
+def test_the_name_of_an_error_in_a_readers_text_is_only_text():
+    code = "def softmax(x, axis=-1):\n    raise ValueError('ModuleNotFoundError')"
+    assert ask("check", "softmax", softmax=code)["notes"] == []
+
+
+def test_what_was_printed_is_shown_once():
+    right = ask(
+        "check", "softmax", softmax=SOFTMAX.replace("    return", "    print(7)\n    return")
+    )
+    wrong = ask("check", "softmax", softmax="def softmax(x, axis=-1):\n    print(7)\n    return x")
+    assert (right["printed"], wrong["printed"]) == ("7\n", "")
+    assert ["you printed", "7"] in wrong["example"]["results"]
+
+
 def test_an_untouched_repair_shows_its_fault():
     repair = next(exercise for exercise in exercises.in_order() if exercise.broken)
     verdict = ask("check", repair.name, **{repair.name: repair.stub})
