@@ -73,6 +73,8 @@ def test_the_report_shows_progress_and_what_comes_next(folder, capsys):
         (["broken.ipynb"], "broken.ipynb could not be read"),
         (["empty"], "No notebook"),
         (["broken.ipynb", "--only", "sofmax"], "Did you mean `softmax`?"),
+        (["broken.ipynb", "--encoding", "ansi"], "'ansi' is not a known encoding"),
+        (["broken.ipynb", "--encoding", ""], "'' is not a known encoding"),
     ],
 )
 def test_grade_exits_2_when_it_cannot_grade(tmp_path, monkeypatch, capsys, args, said):

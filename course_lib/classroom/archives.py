@@ -3,9 +3,11 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from course_lib._text import Reading, decode
 from course_lib.submissions.files import MOST_BYTES, Unreadable, check_size, is_litter
 
 CLASS_BYTES = 20 * 2**30
@@ -13,6 +15,13 @@ CLASS_ENTRIES = 200_000
 STUDENT_BYTES = 200 * 2**20
 STUDENT_ENTRIES = 2_000
 
+#: What zip tools write names in, where they do not use UTF-8. On Windows it is the DOS code page,
+#: which in the West and in Russia is not that of text files. cp850 has cp437's accented letters.
+ZIP_LEGACY = ("cp850", "cp866", "gb18030", "cp949", "cp932")
+#: What the zip format prescribes for an unmarked name, and so how Python has read it.
+STANDARD_ENCODING = "cp437"
+
+_UTF8 = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 
 
@@ -47,25 +56,34 @@ def _escapes(name: str) -> bool:
     return bool(re.match(r"[/\\]|[A-Za-z]:[/\\]", name)) or ".." in re.split(r"[/\\]", name)
 
 
-def members(archive: zipfile.ZipFile) -> list[tuple[tuple[str, ...], int]]:
-    """Each file's path, in parts, and its index in the archive."""
-    paths = (
-        (tuple(part for part in re.split(r"[/\\]", _name(entry)) if part not in ("", ".")), index)
-        for index, entry in enumerate(archive.infolist())
-        if not entry.is_dir()
-    )
-    return sorted((parts, i) for parts, i in paths if parts and not any(map(is_litter, parts)))
+def read_names(archive: zipfile.ZipFile, legacy: Sequence[str]) -> Reading:
+    """The names whose encoding the zip does not state, read together. May raise UnicodeError."""
+    names = b"\n".join(filter(None, map(_unmarked_name, archive.infolist())))
+    return decode(names, legacy=legacy) if names else Reading("", "ascii")
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    """Many tools store UTF-8 or GBK names unmarked, and Python then reads code page 437."""
-    if not entry.flag_bits & 0x800:
-        for encoding in ("utf-8", "gb2312"):
-            try:
-                return entry.filename.encode("cp437").decode(encoding)
-            except UnicodeError:
-                continue
-    return entry.filename
+def _unmarked_name(entry: zipfile.ZipInfo) -> bytes:
+    """The bytes of a name that is neither ASCII nor marked as UTF-8, or else none."""
+    stored = entry.orig_filename
+    # Since Python 3.12, a UTF-8 copy in an extra field takes the stored name's place.
+    if (
+        stored.isascii()
+        or entry.flag_bits & _UTF8
+        or entry.filename != zipfile.ZipInfo(stored).filename
+    ):
+        return b""
+    return stored.encode(STANDARD_ENCODING)
+
+
+def members(archive: zipfile.ZipFile, encoding: str) -> list[tuple[tuple[str, ...], int]]:
+    """Each file's path, in parts, and its index in the archive. `encoding` is from `read_names`."""
+    found = []
+    for index, entry in enumerate(archive.infolist()):
+        name = _unmarked_name(entry).decode(encoding) or entry.filename
+        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
+        if parts and not entry.is_dir() and not any(map(is_litter, parts)):
+            found.append((parts, index))
+    return sorted(found)
 
 
 def read_member(archive: zipfile.ZipFile, index: int) -> bytes:

@@ -18,7 +18,7 @@ from course_lib._errors import CourseError
 from course_lib.classroom.assignment import Assignment
 from course_lib.classroom.grade import grade
 from course_lib.classroom.intake import Download, Submission
-from course_lib.classroom.pages import feedback_page, mistakes_in
+from course_lib.grading import Result
 from course_lib.sandbox.isolation import Isolation
 from course_lib.sandbox.job import Runner
 from course_lib.sandbox.limits import Limits
@@ -34,16 +34,20 @@ class Plan:
     assignment: Assignment
     limits: Limits
     isolation: Isolation
+    legacy: Sequence[str]
+    """The encodings that a file may be in, if it is not Unicode."""
+    zip_legacy: Sequence[str]
+    """The same for the names in a zip."""
 
 
 @dataclass(frozen=True)
 class Marked:
-    """One student's results, in the forms that the reports need."""
+    """One student's results, as plain data. The pages are written from it, in one process."""
 
     record: dict[str, Any]
     readable: bool
-    page: str
-    mistakes: list[tuple[str, str]]
+    verdicts: list[Result]
+    """In the order of the assignment's exercises."""
 
 
 def mark_all(
@@ -78,14 +82,14 @@ def _start(plan: Plan, lifeline: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     runner = open_runner(plan.limits, plan.isolation).__enter__()
     threading.Thread(target=_end_with, args=(lifeline, runner), daemon=True).start()
-    download, chosen = Download(plan.download), plan.assignment.exercises()
+    download, chosen = Download(plan.download, plan.zip_legacy), plan.assignment.exercises()
 
     def marker(submission: Submission) -> Marked:
-        files = download.files(submission)
-        result = grade(submission.student, files, chosen, exercises.by_name(), runner)
+        files, notices = download.contents(submission)
+        student, public = submission.student, exercises.by_name()
+        result = grade(student, files, chosen, public, runner, legacy=plan.legacy, notices=notices)
         record = {**result.as_json(), "id": submission.id or None, "late": submission.late}
-        page = feedback_page(plan.assignment.title, result)
-        return Marked(record, result.readable, page, mistakes_in(result))
+        return Marked(record, result.readable, [verdict for _, verdict in result.results])
 
     _marker = marker
 

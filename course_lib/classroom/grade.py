@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib._errors import CourseError
-from course_lib._text import printable
+from course_lib._text import LEGACY, printable
+from course_lib.classroom.notices import Notice, is_plain
 from course_lib.grading import Exercise, Result
 from course_lib.sandbox.job import Runner
-from course_lib.submissions.files import File, Unreadable, parse
+from course_lib.submissions.files import Document, File, Unreadable, parse, parse_text
 from course_lib.submissions.program import Work
 from course_lib.submissions.verdict import verdict_on
 
@@ -26,6 +27,8 @@ class Grade:
     """What could not be read or graded, and why."""
     readable: bool
     """Whether any file could be read. If none could, a score of 0 says nothing about the work."""
+    notices: Sequence[Notice] = ()
+    """What was read, but not as Unicode. It costs nothing."""
 
     @property
     def score(self) -> float:
@@ -46,8 +49,14 @@ class Grade:
             }
             for exercise, result in self.results
         ]
-        totals = {"score": self.score, "max_score": self.max_score}
-        return {"student": self.student, **totals, "problem": self.problem, "exercises": exercises}
+        return {
+            "student": self.student,
+            "score": self.score,
+            "max_score": self.max_score,
+            "problem": self.problem,
+            "notices": [notice.message for notice in self.notices],
+            "exercises": exercises,
+        }
 
 
 def grade(
@@ -56,12 +65,19 @@ def grade(
     exercises: Sequence[Exercise],
     public: Mapping[str, Exercise],
     runner: Runner,
+    *,
+    legacy: Sequence[str] = LEGACY,
+    notices: Sequence[Notice] = (),
 ) -> Grade:
-    """`public` are the exercises whose references may stand in for a learner's faulty helper."""
+    """`public` are the exercises whose references may stand in for a learner's faulty helper.
+
+    `legacy` are the encodings that a file may be in if it is not Unicode, and `notices` are those
+    that arose in finding the files.
+    """
     documents, problems = [], []
     for name, read in files:
         try:
-            documents.append(parse(printable(name), read()))
+            documents.append(_document(printable(name), read(), legacy))
         except Unreadable as error:
             problems.append(f"{printable(name)} could not be read: {error}")
     if not documents and not problems:
@@ -77,4 +93,9 @@ def grade(
             problems.append(printable(f"`{exercise.name}` could not be graded: {error}."[:300]))
             result = Result(exercise.name, "error", (problems[-1],))
         results.append((exercise, result))
-    return Grade(printable(student), results, " ".join(problems) or None, bool(documents))
+    notices = [*notices, *(Notice("file", d.name, d.encoding) for d in documents if d.encoding)]
+    return Grade(printable(student), results, " ".join(problems) or None, bool(documents), notices)
+
+
+def _document(name: str, content: bytes, legacy: Sequence[str]) -> Document:
+    return parse_text(name, content.decode()) if is_plain(content) else parse(name, content, legacy)

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib._errors import CourseError
-from course_lib._text import decode
+from course_lib._text import LEGACY, decode
+from course_lib.classroom.notices import Notice, is_plain
 from course_lib.classroom.pages import Row
 from course_lib.submissions.files import Unreadable, read_bytes
 
@@ -38,6 +39,7 @@ class Gradebook:
     grade_column: int
     out_of: str
     comment_column: int | None = None
+    notices: Sequence[Notice] = ()
 
     def fill(self, rows: Sequence[Row], max_score: float) -> list[str]:
         """Enter the scores, scaled to the column's maximum. Returns a line for each loose end."""
@@ -90,16 +92,39 @@ class Gradebook:
         return text.replace(".", ",") if "," in self.out_of else text
 
 
-def read_gradebook(path: Path, column: str | None, title: str, max_score: float) -> Gradebook:
-    """Read an export, and settle which column the scores go in."""
+def read_gradebook(
+    path: Path, column: str | None, title: str, max_score: float, legacy: Sequence[str] = LEGACY
+) -> Gradebook:
+    """Read an export, and settle which column the scores go in.
+
+    `legacy` are the encodings that it may be in, if it is not Unicode.
+    """
     if not path.exists():
         raise CourseError(
             f"{path} does not exist. Give the CSV file that Canvas or Moodle exported."
         )
     try:
-        text = decode(read_bytes(path)).text
+        content = read_bytes(path)
+        reading = decode(content, "ascii" if is_plain(content) else None, legacy=legacy)
     except Unreadable as error:
         raise CourseError(f"{path} could not be read: {error}") from None
+    except UnicodeError:
+        raise CourseError(
+            f"{path} is not text, or does not fit the encoding that was tried. Export it again as "
+            "CSV in UTF-8, or give its encoding with --encoding NAME."
+        ) from None
+    notices = [] if reading.is_unicode else [Notice("file", path.name, reading.encoding)]
+    try:
+        book = _gradebook(path, reading.text, column, title, max_score)
+    except CourseError as error:  # a wrong reading may be why a column was not found
+        raise CourseError("\n".join([str(error), *(n.message for n in notices)])) from None
+    book.notices = notices
+    return book
+
+
+def _gradebook(
+    path: Path, text: str, column: str | None, title: str, max_score: float
+) -> Gradebook:
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
     try:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)

@@ -21,6 +21,9 @@ from course_lib.submissions.files import files_in
 #: A Gradescope container has 768 MB by default, for the grader and the answer together.
 LIMITS = Limits(memory=400 * 2**20)
 
+#: The part of this package that runs there. It needs NumPy and chardet, and nothing else.
+_MODULES = ("__init__", "archives", "assignment", "grade", "gradescope", "intake", "notices")
+
 _SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
@@ -62,7 +65,7 @@ def write_autograder(assignment: assignments.Assignment, path: Path) -> None:
     assignment.exercises()
     files = {"setup.sh": _SETUP.encode(), "run_autograder": _RUN.encode()}
     files |= bundle.checker(exercises.by_name()) | bundle.sources(
-        "sandbox/*.py", "submissions/*.py", "classroom/*.py"
+        "sandbox/*.py", "submissions/*.py", *(f"classroom/{name}.py" for name in _MODULES)
     )
     with tempfile.TemporaryDirectory() as name:
         folder, private = Path(name), None
@@ -81,9 +84,10 @@ def results_for(root: Path) -> dict[str, Any]:
     chosen = assignments.load(secret).exercises()
     paths = (file.relative_to(folder).parts for file in files_in(folder))
     submission = Submission("submission", files=[("/".join(parts), (parts, -1)) for parts in paths])
+    files, notices = Download(folder).contents(submission)
     isolation = best_isolation(LIMITS, [secret])
     with open_runner(LIMITS, replace(isolation, as_nobody=not isolation.sandbox)) as runner:
-        result = grade("", Download(folder).files(submission), chosen, exercises.by_name(), runner)
+        result = grade("", files, chosen, exercises.by_name(), runner, notices=notices)
     tests = [
         {
             "name": heading(exercise),
@@ -95,8 +99,8 @@ def results_for(root: Path) -> dict[str, Any]:
         }
         for exercise, verdict in result.results
     ]
-    overall = {"score": result.score, "output": result.problem or "", "output_format": "text"}
-    return {**overall, "tests": tests}
+    output = "\n".join(filter(None, [result.problem, *(n.on_gradescope for n in result.notices)]))
+    return {"score": result.score, "output": output, "output_format": "text", "tests": tests}
 
 
 if __name__ == "__main__":

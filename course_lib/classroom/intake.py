@@ -4,13 +4,14 @@ import functools
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from course_lib._errors import CourseError
 from course_lib._text import printable
 from course_lib.classroom import archives
+from course_lib.classroom.notices import Notice
 from course_lib.submissions.files import SUFFIXES, File, Unreadable, files_in, is_litter, read_bytes
 
 # An entry typed into Canvas, or a link, has no attachment number.
@@ -40,12 +41,18 @@ class Submission:
 
 
 class Download:
-    """The folder or zip that holds a class's work."""
+    """The folder or zip that holds a class's work.
 
-    def __init__(self, path: Path) -> None:
+    `legacy` are the encodings that the names in it, or in a student's zip, may be in.
+    """
+
+    def __init__(self, path: Path, legacy: Sequence[str] = archives.ZIP_LEGACY) -> None:
         if not path.exists():
             raise CourseError(f"{path} does not exist. Give the folder or zip of submissions.")
         self.path = path
+        self.notices: list[Notice] = []
+        """How the names in the class's zip were read, once `submissions` has listed them."""
+        self._legacy = legacy
         self._archive: zipfile.ZipFile | None = None
         if path.is_dir():
             return
@@ -58,7 +65,7 @@ class Download:
 
     def submissions(self, leave_out: Sequence[Path] = ()) -> list[Submission]:
         """One for each student, in order of name. `leave_out` are the instructor's own files."""
-        entries = archives.members(self._archive) if self._archive else self._listing(leave_out)
+        entries = self._members(self._archive) if self._archive else self._listing(leave_out)
         if not entries:
             raise CourseError(f"{self.path} holds no files. Give the folder or zip of submissions.")
         depth = self._wrapping(entries)
@@ -67,10 +74,21 @@ class Download:
         for entry in sorted(entries, key=lambda entry: _upload_order(entry[0][depth:], canvas)):
             new, name = _identify(entry[0][depth:], canvas)
             submission = found.setdefault((new.platform, new.id or new.student), new)
+            new.student = printable(new.student)  # only now, since two names may print alike
             submission.late |= new.late
             if name:
                 submission.files.append((name, entry))
         return sorted(found.values(), key=lambda s: (s.student.casefold(), s.student))
+
+    def _members(self, archive: zipfile.ZipFile) -> list[Entry]:
+        try:
+            entries, self.notices = _named(self.path.name, archive, self._legacy)
+        except UnicodeError:
+            raise CourseError(
+                f"The names in {self.path} do not fit the encoding that was tried. Give theirs "
+                "with --zip-encoding NAME, such as cp850 or gbk, or unpack the zip first."
+            ) from None
+        return entries
 
     def _listing(self, leave_out: Sequence[Path]) -> list[Entry]:
         root = self.path.resolve()
@@ -97,17 +115,22 @@ class Download:
             or any(map(_MOODLE.fullmatch, inner))
         )
 
-    def files(self, submission: Submission) -> Iterator[File]:
+    def contents(self, submission: Submission) -> tuple[list[File], list[Notice]]:
         """The files to grade, read only when asked for. A student's own zip is looked into."""
         files: list[File] = []
+        notices: list[Notice] = []
         for name, entry in submission.files:
             read = functools.partial(self._read, entry)
-            files += _inside(name, read) if name.lower().endswith(".zip") else [(name, read)]
+            is_zip = name.lower().endswith(".zip")
+            found, said = _inside(name, read, self._legacy) if is_zip else ([(name, read)], [])
+            files += found
+            notices += said
         # Reports and data are passed over, unless there is nothing else: then they get a reason.
         code = [f for f in files if f[0].lower().endswith((*SUFFIXES, ".zip"))] or files
-        yield from code[:MOST_FILES]
         if len(code) > MOST_FILES:
-            yield code[MOST_FILES][0], _refusal(f"only {MOST_FILES} files are read. Hand in fewer.")
+            too_many = _refusal(f"only {MOST_FILES} files are read. Hand in fewer.")
+            code[MOST_FILES:] = [(code[MOST_FILES][0], too_many)]
+        return code, notices
 
     def _read(self, entry: Entry) -> bytes:
         parts, index = entry
@@ -126,16 +149,32 @@ def _refusal(cause: str) -> Callable[[], bytes]:
     return refuse
 
 
-def _inside(name: str, read: Callable[[], bytes]) -> list[File]:
+def _named(
+    name: str, archive: zipfile.ZipFile, legacy: Sequence[str]
+) -> tuple[list[Entry], list[Notice]]:
+    reading = archives.read_names(archive, legacy)
+    notices = [] if reading.is_unicode else [Notice("zip", name, reading.encoding)]
+    return archives.members(archive, reading.encoding), notices
+
+
+def _inside(
+    name: str, read: Callable[[], bytes], legacy: Sequence[str]
+) -> tuple[list[File], list[Notice]]:
     try:
         limits = archives.STUDENT_BYTES, archives.STUDENT_ENTRIES
         archive = archives.open_zip(io.BytesIO(read()), *limits)
     except Unreadable as error:
-        return [(name, _refusal(str(error)))]
-    return [
+        return [(name, _refusal(str(error)))], []
+    try:
+        entries, notices = _named(name, archive, legacy)
+    except UnicodeError:  # what a student called a file must not cost the marks for what is in it
+        standard = archives.STANDARD_ENCODING
+        entries, notices = archives.members(archive, standard), [Notice("zip", name, standard)]
+    files: list[File] = [
         ("/".join((name, *parts)), functools.partial(archives.read_member, archive, index))
-        for parts, index in archives.members(archive)
+        for parts, index in entries
     ]
+    return files, notices
 
 
 def _is_canvas(names: Sequence[str]) -> bool:
@@ -155,7 +194,7 @@ def _upload_order(parts: tuple[str, ...], canvas: bool) -> tuple[int, tuple[str,
 
 def _identify(parts: tuple[str, ...], canvas: bool) -> tuple[Submission, str]:
     """Whose file this is, and what they called it."""
-    top, below = printable(parts[0]), "/".join(parts[1:])
+    top, below = parts[0], "/".join(parts[1:])
     if match := _MOODLE.fullmatch(top):
         student = f"{match['name']}_{match['id']}"
         prefix = f"{student}_assignsubmission_file_"

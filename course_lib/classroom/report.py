@@ -17,6 +17,7 @@ def report(grade: Grade) -> str:
         for exercise, result in grade.results
         if result.status != "missing" and (not result.passed or result.notes)
     ]
+    parts += [notice.message for notice in grade.notices]
     if grade.problem:
         parts.append(grade.problem)
     parts.append(_progress(grade))

@@ -15,7 +15,9 @@ from course_lib.classroom.batch import Marked
 from course_lib.classroom.grade import FORMAT
 from course_lib.classroom.gradebook import as_text
 from course_lib.classroom.intake import Submission
-from course_lib.classroom.pages import Row, class_page
+from course_lib.classroom.pages import Row, class_page, feedback_page
+from course_lib.grading import Exercise
+from course_lib.grading.cells import heading
 
 CSV, JSON, PAGE, FEEDBACK = "grades.csv", "grades.json", "class.html", "feedback"
 GRADEBOOK, UNMATCHED = "gradebook.csv", "unmatched.txt"
@@ -55,8 +57,15 @@ def _swap(draft: Path, out: Path) -> None:
 
 
 def write_results(
-    folder: Path, assignment: Assignment, submissions: Sequence[Submission], marks: Iterable[Marked]
+    folder: Path,
+    assignment: Assignment,
+    exercises: Sequence[Exercise],
+    submissions: Sequence[Submission],
+    marks: Iterable[Marked],
+    notices: Sequence[str],
 ) -> list[Row]:
+    """`notices` are those that concern no one student."""
+    title, headings = assignment.title, [heading(exercise) for exercise in exercises]
     rows: list[Row] = []
     passes, mistakes = Counter(dict.fromkeys(assignment.points, 0)), Counter[tuple[str, str]]()
     taken: set[str] = set()
@@ -68,17 +77,18 @@ def write_results(
         sheet.writerow(
             ["student", "id", "late", "score", "max_score", *assignment.points, "problem"]
         )
-        records.write(f'{{"format": {FORMAT}, "submissions": [')
+        records.write(f'{{"format": {FORMAT}, "notices": {json.dumps(notices)}, "submissions": [')
         for marked, submission in zip(marks, submissions):
             records.write(("," if rows else "") + "\n" + json.dumps(marked.record))
             sheet.writerow(_line(submission, marked))
             page = _page_name(submission, taken)
-            (folder / FEEDBACK / page).write_text(marked.page, encoding="utf-8")
+            feedback = feedback_page(title, headings, marked)
+            (folder / FEEDBACK / page).write_text(feedback, encoding="utf-8")
             rows.append(_row(submission, marked, page))
             passes.update(e["name"] for e in marked.record["exercises"] if e["status"] == "passed")
-            mistakes.update(marked.mistakes)
+            mistakes.update((v.name, mistake) for v in marked.verdicts for mistake in v.mistakes)
         records.write("\n]}\n")
-    overview = class_page(assignment.title, rows, sum(assignment.points.values()), passes, mistakes)
+    overview = class_page(title, rows, sum(assignment.points.values()), passes, mistakes, notices)
     (folder / PAGE).write_text(overview, encoding="utf-8")
     return rows
 
@@ -93,10 +103,10 @@ def _line(submission: Submission, marked: Marked) -> list[object]:
 
 def _row(submission: Submission, marked: Marked, page: str) -> Row:
     record = marked.record
-    remark = " ".join(filter(None, ["Late." if submission.late else "", record["problem"]]))
     summary = "; ".join(f"{e['name']}: {e['status']}" for e in record["exercises"])
     score = record["score"] if marked.readable else None
-    return Row(submission.student, submission.platform, submission.id, score, page, remark, summary)
+    who = submission.student, submission.platform, submission.id
+    return Row(*who, score, page, summary, submission.late, record["problem"], record["notices"])
 
 
 def _page_name(submission: Submission, taken: set[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from course_lib import exercises
 from course_lib._errors import CourseError
+from course_lib._text import LEGACY, decode
 from course_lib.classroom import assignment as assignments
 from course_lib.sandbox.limits import Limits
 
@@ -25,18 +26,31 @@ def _assignment(args: argparse.Namespace) -> assignments.Assignment:
     )
 
 
+def _check_encodings(*names: str | None) -> None:
+    for name in names:
+        try:
+            if name is not None:
+                decode(b"", legacy=[name])
+        except (ValueError, LookupError):
+            raise CourseError(
+                f"{name!r} is not a known encoding. Give a name such as cp1252, cp1251 or gbk."
+            ) from None
+
+
 def _grade(args: argparse.Namespace) -> int:
     from course_lib.classroom.grade import FORMAT, grade
     from course_lib.classroom.report import report
     from course_lib.sandbox.runner import best_isolation, open_runner
     from course_lib.submissions.files import gather
 
+    _check_encodings(args.encoding)
     assignment, files = _assignment(args), gather(args.paths)
     first = Path(os.path.abspath(args.paths[0]))
     student, limits = first.name if first.is_dir() else first.stem, Limits(seconds=args.timeout)
     isolation = best_isolation(limits, [assignment.private] if assignment.private else [])
+    chosen, legacy = assignment.exercises(), (args.encoding,) if args.encoding else LEGACY
     with open_runner(limits, isolation) as runner:
-        result = grade(student, files, assignment.exercises(), exercises.by_name(), runner)
+        result = grade(student, files, chosen, exercises.by_name(), runner, legacy=legacy)
     if args.json:
         print(json.dumps({"format": FORMAT, "submissions": [result.as_json()]}, indent=1))
     elif result.readable:
@@ -67,6 +81,7 @@ def _grade_class(args: argparse.Namespace) -> int:
 
     if args.column and not args.gradebook:
         raise CourseError("--column names a column of the gradebook, so give --gradebook too.")
+    _check_encodings(args.encoding, args.zip_encoding)
     summary = grade_class(
         args.path,
         _assignment(args),
@@ -75,6 +90,8 @@ def _grade_class(args: argparse.Namespace) -> int:
         workers=args.workers,
         gradebook=args.gradebook,
         column=args.column,
+        encoding=args.encoding,
+        zip_encoding=args.zip_encoding,
     )
     print(summary, file=sys.stderr if args.json else sys.stdout)
     if args.json:
@@ -137,5 +154,11 @@ def add_commands(commands: Any) -> None:
             "--timeout", type=_positive, default=Limits.seconds, metavar="SECONDS",
             help=f"processor time for each answer; default: {Limits.seconds}",
         )  # fmt: skip
+        parser.add_argument(
+            "--encoding", metavar="NAME", help="that of whatever is not Unicode, such as cp1251"
+        )
+    whole.add_argument(
+        "--zip-encoding", metavar="NAME", help="that of the names in zips, if it differs"
+    )
 
     command("gradescope", _gradescope, "write a Gradescope autograder", "autograder.zip")

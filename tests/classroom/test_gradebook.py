@@ -23,7 +23,7 @@ def filled(tmp_path, table):
     def fill(text, *rows, column=None, title="Week 4", encoding="utf-8"):
         (tmp_path / "in.csv").write_bytes(text.encode(encoding))
         book = read_gradebook(tmp_path / "in.csv", column, title, 4)
-        loose = book.fill([Row(*row, "", "", "") for row in rows], 4)
+        loose = book.fill([Row(*row, "", "") for row in rows], 4)
         book.write(tmp_path / "out.csv")
         return table(tmp_path / "out.csv", delimiter=book.delimiter), loose
 

@@ -11,9 +11,9 @@ import subprocess
 import sys
 import time
 import zipfile
+from importlib.metadata import distribution
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 
@@ -55,10 +55,17 @@ def test_the_handout_holds_no_private_reference_and_no_solution_cell(week):
     assert "solution(" not in text and "np.exp" not in text
 
 
+def libraries(folder, *names):
+    """A folder from which these distributions can be imported, and nothing else."""
+    folder.mkdir()
+    for installed in map(distribution, names):
+        for top in {file.parts[0] for file in installed.files} - {".."}:
+            (folder / top).symlink_to(installed.locate_file(top))
+    return folder
+
+
 def test_the_handout_checks_answers_with_numpy_alone(week, tmp_path):
-    (only_numpy := tmp_path / "only_numpy").mkdir()
-    for folder in Path(np.__file__).parents[1].glob("numpy*"):
-        (only_numpy / folder.name).symlink_to(folder)
+    only_numpy = libraries(tmp_path / "only_numpy", "numpy")
 
     def run(**answers):
         cells = json.loads(filled_in(week, **answers))["cells"]
@@ -160,6 +167,19 @@ def test_names_and_messages_stay_text(desk, grade_class, table):
     pages = list(Path("grades").rglob("*.html"))
     assert len(pages) == 4
     assert not any(re.search("<script|<img", page.read_text(encoding="utf-8")) for page in pages)
+    assert "&lt;img src=x&gt;</a>" in Path("grades/class.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in Path("grades/feedback/_1_1.html").read_text(encoding="utf-8")
+
+
+def test_the_summary_lists_problems_and_not_mere_lateness(desk, capsys):
+    right = ALL_RIGHT["softmax"].encode()
+    files = {"a_LATE_1_10_x.py": right, "b_LATE_2_11_x.py": b"", "c_3_12_x.py": right}
+    Path("class.zip").write_bytes(zipped(files))
+    assert main(["grade-class", "class.zip", "--only", "softmax"]) == 0
+    assert capsys.readouterr().out.splitlines()[:-1] == [
+        "Graded 2 of 3 submissions.",
+        "  b_2: Late. x.py could not be read: it is empty. Save it again.",
+    ]
 
 
 def test_without_a_sandbox_the_instructor_is_told_once(desk, monkeypatch, capsys):
@@ -200,6 +220,29 @@ def busy(process):
             continue
 
 
+def test_the_autograder_needs_only_numpy_and_chardet_and_announces_an_encoding(week, tmp_path):
+    assert main(["gradescope", "--assignment", str(week)]) == 0
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile("autograder.zip") as archive:
+        archive.extractall(root / "source")
+    for folder in ("submission", "results"):
+        (root / folder).mkdir()
+    script = f"# Вычитаем максимум, чтобы избежать переполнения\n{ALL_RIGHT['softmax']}"
+    (root / "submission/mine.py").write_bytes(script.encode("cp1251"))
+    subprocess.run(
+        [sys.executable, "-S", "-m", "course_lib.classroom.gradescope", root],
+        cwd=root / "source",
+        env={"PYTHONPATH": str(libraries(tmp_path / "libraries", "numpy", "chardet"))},
+        check=True,
+    )
+    results = json.loads((root / "results/results.json").read_bytes())
+    assert results["score"] == 1
+    assert results["output"] == (
+        "mine.py is not Unicode, and was read as cp1251. "
+        "If that is wrong, save it as UTF-8 and hand it in again."
+    )
+
+
 def test_the_gradescope_zip_sets_itself_up_and_grades(week, tmp_path):
     if subprocess.run(
         [
@@ -213,9 +256,10 @@ def test_the_gradescope_zip_sets_itself_up_and_grades(week, tmp_path):
             "-d",
             tmp_path,
             "numpy",
+            "chardet",
         ]
     ).returncode:
-        pytest.skip("setup.sh installs NumPy, and no package index can be reached.")
+        pytest.skip("setup.sh installs NumPy and chardet, and no package index can be reached.")
     assert main(["gradescope", "--assignment", str(week)]) == 0
     root = tmp_path / "autograder"
     with zipfile.ZipFile("autograder.zip") as archive:
@@ -242,7 +286,7 @@ def test_the_gradescope_zip_sets_itself_up_and_grades(week, tmp_path):
         p.name.partition("-")[0]
         for p in root.glob("source/environment/lib/*/site-packages/*.dist-info")
     }
-    assert installed - {"pip", "setuptools"} == {"numpy"}
+    assert installed - {"pip", "setuptools"} == {"numpy", "chardet"}
 
 
 @pytest.mark.parametrize(
@@ -261,6 +305,9 @@ def test_the_gradescope_zip_sets_itself_up_and_grades(week, tmp_path):
         ("grade-class canvas.zip --assignment canvas.csv", "not an assignment"),
         ("grade-class canvas.zip --gradebook private.py", "neither Canvas"),
         ("grade-class canvas.zip --out theirs", "would replace"),
+        ("grade-class canvas.zip --gradebook canvas.zip", "Export it again as CSV"),
+        ("grade-class canvas.zip --encoding russian", "'russian' is not a known encoding"),
+        ("grade-class canvas.zip --zip-encoding hex", "'hex' is not a known encoding"),
     ],
 )
 def test_a_mistake_in_the_command_gets_a_remedy(week, capsys, command, said):

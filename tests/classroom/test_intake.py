@@ -16,7 +16,8 @@ def download(tmp_path, files):
 
 def who(download, **options):
     return {
-        s.student: [name for name, _ in download.files(s)] for s in download.submissions(**options)
+        s.student: [name for name, _ in download.contents(s)[0]]
+        for s in download.submissions(**options)
     }
 
 
@@ -62,7 +63,8 @@ def test_an_empty_folder_is_a_student_and_the_instructors_files_are_not(tmp_path
 
 
 def first_file(download):
-    return next(download.files(download.submissions()[0]))[1]()
+    (_, read), *_ = download.contents(download.submissions()[0])[0]
+    return read()
 
 
 def test_a_link_to_someone_elses_work_is_not_followed(tmp_path):
@@ -106,4 +108,5 @@ def test_a_damaged_entry_costs_only_its_owner(tmp_path):
     damaged = Download(path)
     with pytest.raises(Unreadable, match="damaged"):
         first_file(damaged)
-    assert next(damaged.files(damaged.submissions()[1]))[1]() == b"second"
+    [(_, read)], _ = damaged.contents(damaged.submissions()[1])
+    assert read() == b"second"
