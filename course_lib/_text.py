@@ -5,9 +5,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-#: What Windows saves text in, where it does not use Unicode.
-LEGACY = ("cp1252", "gb18030", "cp949", "cp932", "cp1251")
+_UNICODE = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
+_NAMES = {
+    "cp1252": "Windows-1252",
+    # Turkish also protects Western text. When that scores best as Breton, Irish or Welsh, chardet
+    # takes its runner-up. This is then Turkish, which it turns back, and not Cyrillic or Japanese.
+    "cp1254": "Windows-1254",
+    "gb18030": "GBK",
+    "cp949": "Windows-949",
+    "cp932": "Shift-JIS",
+    "cp1251": "Windows-1251",
+    "cp1253": "Windows-1253",
+    "cp1256": "Windows-1256",
+}
+#: What Windows saves text in, where it does not use Unicode. docs/tables.md explains the choice.
+LEGACY = tuple(_NAMES)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -18,9 +33,14 @@ class Reading:
     """Its name in Python, which a user can pass back."""
 
     @property
+    def name(self) -> str:
+        """The encoding as people know it, such as Windows-1252."""
+        return _NAMES.get(self.encoding, self.encoding.removesuffix("-sig").upper())
+
+    @property
     def is_unicode(self) -> bool:
         """Any other reading may be the wrong one, so the caller must announce it."""
-        return self.encoding in _UNICODE
+        return self.encoding in _UNICODE or self.text.isascii()  # ASCII is UTF-8 by any name
 
 
 def decode(data: bytes, encoding: str | None = None, *, legacy: Sequence[str] = LEGACY) -> Reading:
