@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from course_lib._text import printable
+from course_lib._text import Reading, printable
 
 _MESSAGES = {
     "file": "{name} is not Unicode, and was read as {encoding}. If that is wrong, save it as "
@@ -33,9 +33,13 @@ class Notice:
 
     @property
     def message(self) -> str:
-        return _MESSAGES[self.kind].format(name=printable(self.name), encoding=self.encoding)
+        return self._in(_MESSAGES)
 
     @property
     def on_gradescope(self) -> str:
         """Nobody can give an option there, so the remedy is the student's."""
-        return _ON_GRADESCOPE[self.kind].format(name=printable(self.name), encoding=self.encoding)
+        return self._in(_ON_GRADESCOPE)
+
+    def _in(self, messages: dict[str, str]) -> str:
+        encoding = Reading("", self.encoding).name
+        return messages[self.kind].format(name=printable(self.name), encoding=encoding)

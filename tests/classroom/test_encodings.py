@@ -106,7 +106,7 @@ def test_a_gradebook_in_another_encoding_than_was_given_gets_a_remedy():
     Path("in.csv").write_bytes(RUSSIAN.encode("cp1251"))
     with pytest.raises(CourseError, match="does not fit the encoding.*--encoding NAME"):
         read_gradebook(Path("in.csv"), None, "Week 4", 4, ["utf-8"])
-    with pytest.raises(CourseError, match="no column 'Оценка'.*\nin.csv .* read as cp1252"):
+    with pytest.raises(CourseError, match="no column 'Оценка'.*\nin.csv .* read as Windows-1252"):
         read_gradebook(Path("in.csv"), "Оценка", "Week 4", 4, ["cp1252"])
 
 
@@ -115,7 +115,7 @@ def test_grade_announces_a_file_and_takes_nothing_off(name, notebook, capsys):
     source = f"# Вычитаем максимум, чтобы избежать переполнения\n{SOFTMAX}"
     Path(name).write_bytes((source if name == "mine.py" else notebook(source)).encode("cp1251"))
     notice = (
-        f"{name} is not Unicode, and was read as cp1251. "
+        f"{name} is not Unicode, and was read as Windows-1251. "
         "If that is wrong, save it as UTF-8, or grade again with --encoding NAME."
     )
     assert main(["grade", name, "--only", "softmax"]) == 0
@@ -158,10 +158,10 @@ def test_a_class_is_told_of_every_reading(options, of_names, capsys, table):
     own = {s["student"]: s["notices"] for s in graded["submissions"]}
     notices = [*graded["notices"], *own["Łucja"], *own["Paweł"]]
     assert [notice.partition(". If")[0] for notice in notices] == [
-        f"The names in class.zip are not Unicode, and were read as {of_names}",
-        "oceny.csv is not Unicode, and was read as cp1250",
-        f"The names in Łucja.zip are not Unicode, and were read as {of_names}",
-        "Paweł.py is not Unicode, and was read as cp1250",
+        f"The names in class.zip are not Unicode, and were read as {of_names.upper()}",
+        "oceny.csv is not Unicode, and was read as CP1250",
+        f"The names in Łucja.zip are not Unicode, and were read as {of_names.upper()}",
+        "Paweł.py is not Unicode, and was read as CP1250",
     ]
     for text in (capsys.readouterr().out, Path("grades/class.html").read_text(encoding="utf-8")):
         assert [text.count(notice) for notice in notices] == [1] * 4

@@ -238,7 +238,7 @@ def test_the_autograder_needs_only_numpy_and_chardet_and_announces_an_encoding(w
     results = json.loads((root / "results/results.json").read_bytes())
     assert results["score"] == 1
     assert results["output"] == (
-        "mine.py is not Unicode, and was read as cp1251. "
+        "mine.py is not Unicode, and was read as Windows-1251. "
         "If that is wrong, save it as UTF-8 and hand it in again."
     )
 
