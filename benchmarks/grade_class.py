@@ -46,12 +46,14 @@ def work(student: int) -> list[str]:
     return [source.replace("blocks.softmax(scores)", INLINE) for source in marked]
 
 
-def ours(size: int, folder: Path) -> float:
-    (handed_in := folder / f"class{size}").mkdir()
+def write_class(size: int, folder: Path) -> None:
+    folder.mkdir()
     for student in range(size):
-        (handed_in / f"s{student}.ipynb").write_bytes(
-            notebook(["import numpy as np", *work(student)])
-        )
+        (folder / f"s{student}.ipynb").write_bytes(notebook(["import numpy as np", *work(student)]))
+
+
+def ours(size: int, folder: Path) -> float:
+    write_class(size, handed_in := folder / f"class{size}")
     out, peak, started = folder / f"grades{size}", 0, time.perf_counter()
     command = [
         sys.executable,
