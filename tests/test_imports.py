@@ -112,7 +112,7 @@ def test_the_checker_the_editors_and_a_checkpoints_reader_load_only_numpy():
     code = """
 import sys
 before = set(sys.modules)
-import course_lib, course_lib.cli, course_lib.browser.editors, course_lib.classroom.gradescope
+import course_lib, course_lib.cli, course_lib.browser.editors, course_lib.classroom.batch
 import course_lib.pretrained
 assert "course_lib.pretrained._notebooks" not in sys.modules
 from course_lib import exercises

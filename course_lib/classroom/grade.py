@@ -6,10 +6,10 @@ from typing import Any
 
 from course_lib._errors import CourseError
 from course_lib._text import LEGACY, printable
-from course_lib.classroom.notices import Notice, is_plain
+from course_lib.classroom.notices import Notice
 from course_lib.grading import Exercise, Result
 from course_lib.sandbox.job import Runner
-from course_lib.submissions.files import Document, File, Unreadable, parse, parse_text
+from course_lib.submissions.files import File, Unreadable, parse
 from course_lib.submissions.program import Work
 from course_lib.submissions.verdict import verdict_on
 
@@ -77,7 +77,7 @@ def grade(
     documents, problems = [], []
     for name, read in files:
         try:
-            documents.append(_document(printable(name), read(), legacy))
+            documents.append(parse(printable(name), read(), legacy))
         except Unreadable as error:
             problems.append(f"{printable(name)} could not be read: {error}")
     if not documents and not problems:
@@ -95,7 +95,3 @@ def grade(
         results.append((exercise, result))
     notices = [*notices, *(Notice("file", d.name, d.encoding) for d in documents if d.encoding)]
     return Grade(printable(student), results, " ".join(problems) or None, bool(documents), notices)
-
-
-def _document(name: str, content: bytes, legacy: Sequence[str]) -> Document:
-    return parse_text(name, content.decode()) if is_plain(content) else parse(name, content, legacy)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from course_lib._errors import CourseError
 from course_lib._text import LEGACY, decode
-from course_lib.classroom.notices import Notice, is_plain
+from course_lib.classroom.notices import Notice
 from course_lib.classroom.pages import Row
 from course_lib.submissions.files import Unreadable, read_bytes
 
@@ -104,8 +104,7 @@ def read_gradebook(
             f"{path} does not exist. Give the CSV file that Canvas or Moodle exported."
         )
     try:
-        content = read_bytes(path)
-        reading = decode(content, "ascii" if is_plain(content) else None, legacy=legacy)
+        reading = decode(read_bytes(path), legacy=legacy)
     except Unreadable as error:
         raise CourseError(f"{path} could not be read: {error}") from None
     except UnicodeError:

@@ -19,11 +19,6 @@ _ON_GRADESCOPE = {
 }
 
 
-def is_plain(data: bytes) -> bool:
-    """Whether there is nothing to decode, which spares a process the detector's memory."""
-    return data.isascii() and b"\0" not in data  # UTF-16 pads ASCII with zeros
-
-
 @dataclass(frozen=True)
 class Notice:
     kind: Literal["file", "zip"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from course_lib import exercises
 from course_lib._errors import CourseError
+from course_lib._text import Reading
 from course_lib.language.errors import ModelError
 from course_lib.language.rewiring import Function
 from course_lib.sandbox import job
@@ -26,8 +27,9 @@ class Notebooks:
                 print(f"{name} is left out: {error}")
         for document in documents:
             if document.encoding:
+                encoding = Reading("", document.encoding).name
                 print(
-                    f"{document.name} is not Unicode, and was read as {document.encoding}. "
+                    f"{document.name} is not Unicode, and was read as {encoding}. "
                     "If that is wrong, save it as UTF-8."
                 )
         self._folders = [str(path if path.is_dir() else path.parent) for path in paths]

@@ -97,13 +97,13 @@ def parse(name: str, content: bytes, legacy: Sequence[str] = LEGACY) -> Document
     """A file's code. `legacy` are the encodings that it may be in, if it is not Unicode."""
     suffix = PurePath(name).suffix.lower()
     if suffix == ".ipynb":
-        # JSON settles its own encoding, which spares each grading process the detector's 70 MB.
+        # JSON settles its own encoding, which spares each grading process the detector's memory.
         with contextlib.suppress(ValueError, RecursionError):
             return _within_limits(_notebook(name, json.loads(content, strict=False)))
     try:
         reading = decode(content, legacy=legacy)
     except UnicodeError:
-        damaged = "it is damaged or cut short, or is not text. Save it again as UTF-8."
+        damaged = "it is damaged, or does not fit the encoding that was tried. Save it as UTF-8."
         raise Unreadable(damaged if suffix in SUFFIXES else _OTHER_KIND) from None
     document = parse_text(name, reading.text)
     return document if reading.is_unicode else replace(document, encoding=reading.encoding)

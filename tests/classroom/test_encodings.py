@@ -169,21 +169,18 @@ def test_a_class_is_told_of_every_reading(options, of_names, capsys, table):
     assert own["Paweł"][0] in page and "błąd" in page
 
 
-def test_the_detector_is_not_loaded_where_there_is_nothing_to_decode(notebook):
+def test_the_detector_is_not_loaded_for_notebooks_or_marked_names(notebook):
     Path("a.ipynb").write_text(notebook(f"# 归一化\n{SOFTMAX}"), encoding="utf-8")
-    Path("b.py").write_text("x = 1")
     Path("class.zip").write_bytes(zipped({"a.py": b"", "王芳.py": b""}))
-    Path("in.csv").write_text("Identifier,Full name,Grade,Maximum Grade\nParticipant 1,A,,10\n")
     code = """
 import sys
 from pathlib import Path
 from course_lib.cli import main
-assert main(["grade", "a.ipynb", "b.py", "--only", "softmax"]) == 0
+assert main(["grade", "a.ipynb", "--only", "softmax"]) == 0
 import course_lib.classroom.batch
 assert not {"chardet", "jinja2", "tqdm", "pandas"} & set(sys.modules)
-from course_lib.classroom import gradebook, intake
+from course_lib.classroom import intake
 intake.Download(Path("class.zip")).submissions()
-gradebook.read_gradebook(Path("in.csv"), None, "", 1)
 assert "chardet" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
