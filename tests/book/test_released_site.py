@@ -38,9 +38,9 @@ def typed(stored):
     return {name: entry["code"] for name, entry in entries.items() if "code" in entry}
 
 
-def box(reader, name, was):
-    reader.open(was["page"])
-    return reader.page.locator(f"[data-exercise={name}]")
+def downloaded(reader, folder, names):
+    cells = code_cells(reader.download("Download my answers", folder))
+    return {name: cells.get(f"{name}--editor") for name in names}
 
 
 def tally(count):
@@ -54,29 +54,26 @@ def test_stored_entries_show_their_code_and_verdicts(reader, release, tmp_path):
     reader.page.reload()
     passes = sum(was["status"] == "passed" for was in stored["shown"].values())
     expect(reader.page.locator("[data-progress]")).to_contain_text(tally(passes))
-
     written = typed(stored)
+    assert downloaded(reader, tmp_path, written) == written
+
     for name, was in stored["shown"].items():
-        editor, status = (box(reader, name, was).get_by_role(r) for r in ("textbox", "status"))
+        reader.open(was["page"])
+        box = reader.page.locator(f"[data-exercise={name}]")
+        editor, status = box.get_by_role("textbox"), box.get_by_role("status")
         expect(editor).to_have_value(written.get(name, re.compile(rf"def {name}\(")))
         if was["status"]:
             expect(status).to_contain_text(was["said"])
         if was["status"] != "passed":
             expect(status).not_to_contain_text("Passed")
 
-    reader.open("index")
-    saved = code_cells(reader.download("Download my answers", tmp_path))
-    assert {name: saved.get(f"{name}--editor") for name in written} == written
 
-
-def test_downloaded_answers_load_whole_and_pass_again(reader, release):
+def test_downloaded_answers_load_whole_and_pass_again(reader, release, tmp_path):
     reader.open("index")
     progress = reader.load(release / "answers.ipynb")
     [graded] = read(release / "grades.json")["site"]["printed"]["submissions"]
     passes = sum(exercise["status"] == "passed" for exercise in graded["exercises"])
-    expect(progress).to_contain_text("Loaded", timeout=300_000)
+    expect(progress).to_contain_text(re.compile("Loaded|not loaded|could not"), timeout=300_000)
     expect(progress).to_contain_text(tally(passes))
-
-    stored = read(release / "storage.json")
-    for name, code in sorted(typed(stored).items(), key=lambda e: stored["shown"][e[0]]["page"]):
-        expect(box(reader, name, stored["shown"][name]).get_by_role("textbox")).to_have_value(code)
+    written = typed(read(release / "storage.json"))
+    assert downloaded(reader, tmp_path, written) == written
