@@ -35,7 +35,9 @@ class Result:
     """What ``check`` returns. It is true if the answer passed."""
 
     name: str
+    """The exercise's name."""
     status: Status
+    """One of ``"passed"``, ``"failed"``, ``"error"``, ``"timeout"`` and ``"missing"``."""
     findings: tuple[str, ...]
     example: Example | None = None
     notes: tuple[str, ...] = ()
