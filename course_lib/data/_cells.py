@@ -1,27 +1,38 @@
 """What one cell holds: a number in any common spelling, a gap, or something else."""
 
 import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """A row's cells without padding, and the line that it starts on, counted from 1."""
+    line: int  # where it starts, counted from 1
+    cells: list[str]  # without padding
+    text: str = ""  # as it stands in a text file
 
-    line: int
-    cells: list[str]
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+
+class Stored(str):
+    """A workbook's number, whose point cannot be a thousands separator."""
 
 
 _SHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 # Among labels these may be labels. Among numbers they can only be gaps.
-MISSING_NUMBER = MISSING | {
+NO_NUMBER = MISSING | {
     *("-", "--", "–", "—", "?", ".", "..", "na", "n.a.", "NAN", "None", "none", "Null", "\\N"),
     *_SHEET_ERRORS,
 }
 BOOLEANS = {"true": True, "false": False}
 
 _ASCII = str.maketrans("０１２３４５６７８９．，％−–－＋’", "0123456789.,%---+'")
+_VISIBLE = str.maketrans("\xa0\u202f\u2009", "   ", "\ufeff\u200b")
 _AFFIXES = re.compile(
     r"(?P<open>\(?)(?P<sign>[-+]?)(?P<before>[$€£¥₹]?) ?(?P<inner>-?)"
     r"(?P<digits>[0-9.,][0-9.,' ]*?)(?P<exponent>(?:[eE][-+]?[0-9]+)?)"
@@ -42,9 +53,14 @@ class Number(NamedTuple):
     unit: str
 
 
+def tidy(text: str) -> str:
+    """Text without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text.translate(_VISIBLE)).strip()
+
+
 def parse_number(cell: str, decimal: str) -> Number | None:
     """The number in a cell if its decimal mark is `decimal`, or None."""
-    cell = cell if cell.isascii() else cell.translate(_ASCII)
+    cell = cell if cell.isascii() else tidy(cell).translate(_ASCII)
     parts = _AFFIXES.fullmatch(cell) if len(cell) < 400 else None
     if parts is None:
         infinite = cell.lower().lstrip("+-") in ("inf", "infinity") and cell[1] not in "+-"
@@ -65,7 +81,7 @@ def parse_number(cell: str, decimal: str) -> Number | None:
 @lru_cache(maxsize=4096)
 def kind(cell: str) -> str:
     """One of "gap", "number", "date", "boolean" and "text"."""
-    if cell in MISSING_NUMBER:
+    if cell in NO_NUMBER:
         return "gap"
     if parse_number(cell, ".") or parse_number(cell, ","):
         return "number"
@@ -74,8 +90,10 @@ def kind(cell: str) -> str:
     return "boolean" if cell.lower() in BOOLEANS else "text"
 
 
-def filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
+def usual_width(rows: Iterable[list[str]]) -> int:
+    """The width that accounts for most cells, so that many short title lines cannot outvote it."""
+    tally = Counter(map(len, rows))
+    return max(tally, key=lambda n: (n > 1, tally[n] > 1, tally[n] * n), default=1)
 
 
 def is_comment(line: str) -> bool:

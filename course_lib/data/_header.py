@@ -1,40 +1,31 @@
 """Tell column names from data, by comparing a row with the columns beneath it."""
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import pairwise
 
-from course_lib.data._cells import Row, kind
-from course_lib.data._messages import TableError, quote, some
+from course_lib.data._cells import Row, kind, tidy
+from course_lib.data._messages import TableError, quote
 
 
 class Profile:
     """What each column usually holds, judged from a sample of the rows."""
 
     def __init__(self, rows: list[Row], width: int, missing: frozenset[str]) -> None:
-        self.missing = missing
+        self.kind = lambda cell: "gap" if cell in missing else kind(cell)
         self.columns = [[row.cells[i] for row in rows] for i in range(width)]
-        self.kinds = [self._usual_kind(column) for column in self.columns]
-
-    def _kind(self, cell: str) -> str:
-        return "gap" if cell in self.missing else kind(cell)
-
-    def _usual_kind(self, column: list[str]) -> str:
-        tally = Counter(map(self._kind, column))
-        usual = max(("number", "date", "boolean", "text"), key=tally.__getitem__)
-        return usual if tally[usual] else "gap"
-
-    def _compare(self, row: Row, test: Callable[[str, str], bool]) -> list[int]:
-        pairs = enumerate(zip(row.cells, self.kinds))
-        return [i for i, (cell, usual) in pairs if test(self._kind(cell), usual)]
+        tallies = [Counter(map(self.kind, column)) for column in self.columns]
+        order = ("gap", "number", "date", "boolean", "text")
+        self.kinds = [max(order, key=lambda k: tally[k] * (k != "gap")) for tally in tallies]
+        self.typed = [i for i, usual in enumerate(self.kinds) if usual not in ("text", "gap")]
 
     def clashes(self, row: Row) -> list[int]:
         """The columns of numbers, dates or booleans in which this row has words."""
-        return self._compare(row, lambda own, usual: own == "text" and usual not in ("text", "gap"))
+        return [i for i in self.typed if i < len(row.cells) and self.kind(row.cells[i]) == "text"]
 
     def matches(self, row: Row) -> list[int]:
         """The columns of numbers, dates or booleans in which this row has one too."""
-        return self._compare(row, lambda own, usual: own == usual and usual not in ("text", "gap"))
+        present = (i for i in self.typed if i < len(row.cells))
+        return [i for i in present if self.kind(row.cells[i]) == self.kinds[i]]
 
     def is_names(self, row: Row) -> bool:
         return bool(self.clashes(row)) and not self.matches(row)
@@ -46,13 +37,12 @@ def has_header(row: Row, below: Profile) -> bool | None:
     if not matches:
         if clashes:
             return True
-        pairs = [(cell, column) for cell, column in zip(row.cells, below.columns) if cell]
-        if all(cell in column for cell, column in pairs):
-            return False
-        repeated = [cell for cell, column in pairs if cell in column]
-        if repeated:
-            raise _doubt(row, f"{quote(repeated[0])} comes again further down")
-        return False if any(kind(cell) == "number" for cell in row.cells) else None
+        repeated = [
+            cell for cell, column in zip(row.cells, below.columns) if cell and cell in column
+        ]
+        if 0 < len(repeated) < row.filled:
+            raise _doubt(row, f"{quote(repeated[0])} comes again further down.")
+        return False if repeated or "number" in map(kind, row.cells) else None
 
     # Numbers can be names too: years, or the 0, 1, 2 that pandas writes.
     cells = [row.cells[i] for i in matches]
@@ -66,21 +56,21 @@ def has_header(row: Row, below: Profile) -> bool | None:
             if clashes or len(cells) > 1 and (fractional or kind(row.cells[0]) != "number"):
                 return True
             if len(cells) > 1 or fractional:
-                raise _doubt(row, "its numbers look like years")
+                raise _doubt(row, "Its numbers look like years.")
         counting = len(cells) > 1 and numbers == list(range(len(cells)))
         if counting and (clashes or row.cells[0] == "" and fractional):
             return True
         if fractional and (counting or rising and len(cells) > 2):
-            raise _doubt(row, "it counts upwards in whole numbers, unlike the rows below")
+            raise _doubt(row, "It counts upwards in whole numbers, unlike the rows below.")
     if clashes:
-        raise _doubt(row, f"it mixes numbers with words such as {quote(row.cells[clashes[0]])}")
+        raise _doubt(row, f"It mixes numbers with words such as {quote(row.cells[clashes[0]])}.")
     return False
 
 
 def name_columns(cells: list[str], notes: list[str]) -> list[str]:
-    """Distinct names: `column_3` for a third column with none, `x_2` for a second `x`."""
-    given = [" ".join(cell.split()) for cell in cells]
-    reserved, names, made = set(given), dict[str, None](), []
+    """Distinct, typable names: `column_3` for a third with none, `x_2` for a second `x`."""
+    given = [" ".join(tidy(cell).split()) for cell in cells]
+    reserved, names = set(given), dict[str, None]()
     for position, cell in enumerate(given, 1):
         name = stem = cell or f"column_{position}"
         copy = 1
@@ -88,10 +78,8 @@ def name_columns(cells: list[str], notes: list[str]) -> list[str]:
             copy += 1
             name = f"{stem}_{copy}"
         names[name] = None
-        if name != cell:
-            made.append(quote(name))
-    if made and any(given):
-        notes.append(f"named {some(made)}")
+    if any(given) and (made := [name for name, cell in zip(names, cells) if name != cell]):
+        notes.append(f"named {quote(*made)}")
     return list(names)
 
 
@@ -101,6 +89,5 @@ def _is_year(cell: str) -> bool:
 
 def _doubt(row: Row, reason: str) -> TableError:
     return TableError(
-        f"line {row.line} could be column names or data: {reason}. "
-        "Pass header=True or header=False."
+        f"line {row.line} could be column names or data. {reason} Pass header=True or header=False."
     )

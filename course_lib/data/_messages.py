@@ -1,6 +1,7 @@
-"""The reader's one error, and the phrasing that its messages share."""
+"""The reader's one error, and the values that fill the slots of its messages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import groupby
 
 
 class TableError(ValueError):
@@ -11,28 +12,22 @@ class TableError(ValueError):
         return [str(self)]
 
 
-def quote(text: str) -> str:
-    """A piece of the file, short enough to sit in a sentence."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+def quote(*texts: str, most: int = 3) -> str:
+    """Pieces of the file, few and short enough to sit in a sentence."""
+    return _few([repr(text if len(text) <= 40 else text[:37] + "...") for text in texts], most)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def spans(lines: Iterable[int]) -> str:
+    """Line numbers with runs joined, as in "1-3, 9"."""
+    pairs = groupby(enumerate(sorted(lines)), key=lambda pair: pair[1] - pair[0])
+    runs = [[line for _, line in run] for _, run in pairs]
+    return _few([f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs], 5)
 
 
-def some(items: Sequence[str], most: int = 3) -> str:
-    """The first few items, and how many more there are."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + rest
+def counted(n: int, one: str, many: str, **slots: str) -> str:
+    """The whole message that suits the number `n`, as gettext's ngettext would choose it."""
+    return (one if n == 1 else many).format(n=f"{n:,}", **slots)
 
 
-def name_lines(lines: Iterable[int]) -> str:
-    """Line numbers with runs joined, as in "lines 1-3, 9"."""
-    runs: list[list[int]] = []
-    for line in sorted(lines):
-        if runs and runs[-1][1] == line - 1:
-            runs[-1][1] = line
-        else:
-            runs.append([line, line])
-    spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
-    return f"{'line' if len(runs) == 1 and runs[0][0] == runs[0][1] else 'lines'} {some(spans)}"
+def _few(items: list[str], most: int) -> str:
+    return ", ".join(items[:most]) + (f", ... (+{len(items) - most:,})" if items[most:] else "")

@@ -1,6 +1,5 @@
 """The keyword arguments of `read_table`, checked once."""
 
-import codecs
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
@@ -9,70 +8,54 @@ from typing import Any
 from course_lib.data._messages import TableError
 
 
-@dataclass(frozen=True)
+@dataclass
 class Options:
     """What the caller settled. None means that the file decides."""
 
     delimiter: str | None
-    header: bool | None
+    header: Any  # becomes True, False or None
     decimal: str | None
     encoding: str | None
     sheet: str | None
-    skip: frozenset[int] | None
-    missing: frozenset[str]
-    text: frozenset[str]
+    skip: Any  # becomes a set of line numbers, or None
+    missing: Any  # becomes a set of strings, as does `text`
+    text: Any
+    quotes: bool | None
+
+    def __post_init__(self) -> None:
+        mark, header, skip = self.delimiter, self.header, self.skip
+        if mark is not None and (not isinstance(mark, str) or len(mark) != 1 or mark in '"\r\n'):
+            raise TableError(f"delimiter must be one character, such as ';', not {mark!r}.")
+        # pandas gives header=None and header=0 meanings that False and "auto" would contradict.
+        if not isinstance(header, bool) and header != "auto":
+            raise TableError(f"header must be True, False (no names) or 'auto', not {header!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise TableError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        if not isinstance(self.sheet, str | None):
+            raise TableError(f"sheet must be a sheet's name, in quotes, not {self.sheet!r}.")
+        if not isinstance(self.quotes, bool | None):
+            raise TableError(f"quotes must be True or False, not {self.quotes!r}.")
+        try:
+            "".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise TableError(
+                f"encoding={self.encoding!r} is unknown. Try 'utf-8', 'gbk' or 'cp1252'."
+            ) from None
+        if skip is not None:
+            lines: list[Any] = list(skip) if isinstance(skip, Iterable) else [None]
+            if not all(isinstance(line, Integral) and int(line) >= 1 for line in lines):
+                raise TableError(
+                    f"skip must list line numbers, counted from 1, such as [1, 2], not {skip!r}."
+                )
+            self.skip = frozenset(map(int, lines))
+        self.header = None if header == "auto" else header
+        self.missing, self.text = _strings(self.missing), _strings(self.text)
 
     def skipping(self, *lines: int) -> str:
         """The argument that leaves out these lines as well as those already left out."""
         return f"skip={sorted({*(self.skip or ()), *lines})}"
 
 
-def check_options(
-    *,
-    delimiter: Any,
-    header: Any,
-    decimal: Any,
-    encoding: Any,
-    sheet: Any,
-    skip: Any,
-    missing: Any,
-    text: Any,
-) -> Options:
-    if delimiter is not None and not (
-        isinstance(delimiter, str) and len(delimiter) == 1 and delimiter not in '"\r\n'
-    ):
-        raise TableError(f"delimiter must be one character, such as ';', not {delimiter!r}.")
-    # pandas gives header=None and header=0 meanings that False and "detect" would contradict.
-    if not isinstance(header, bool) and header != "auto":
-        raise TableError(
-            f"header must be True, False (the file has no column names) or 'auto', not {header!r}."
-        )
-    if decimal not in (None, ".", ","):
-        raise TableError(f"decimal must be '.' or ',', not {decimal!r}.")
-    if encoding is not None:
-        try:
-            "".encode(codecs.lookup(encoding).name)
-        except (LookupError, TypeError):
-            raise TableError(
-                f"encoding={encoding!r} is unknown. Try a name such as 'utf-8', 'gbk' or 'cp1252'."
-            ) from None
-    if sheet is not None and not isinstance(sheet, str):
-        raise TableError(f"sheet must be a sheet's name, in quotes, not {sheet!r}.")
-    if skip is not None:
-        lines: list[Any] = list(skip) if isinstance(skip, Iterable) else [None]
-        if not all(isinstance(line, Integral) and int(line) >= 1 for line in lines):
-            raise TableError(
-                f"skip must list line numbers, counted from 1, such as [1, 2], not {skip!r}."
-            )
-        skip = frozenset(map(int, lines))
-    header = None if header == "auto" else header
-    return Options(
-        delimiter, header, decimal, encoding, sheet, skip, _strings(missing), _strings(text)
-    )
-
-
 def _strings(value: Any) -> frozenset[str]:
-    if value is None:
-        return frozenset()
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    return frozenset(str(item).strip() for item in (value if several else [value]))
+    items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return frozenset(str(item).strip() for item in items if value is not None)

@@ -3,21 +3,19 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
 from course_lib.data._columns import build_frame
-from course_lib.data._decoding import decode
 from course_lib.data._delimited import split_text
 from course_lib.data._layout import find_table
-from course_lib.data._messages import TableError, count
-from course_lib.data._options import Options, check_options
-from course_lib.data._source import read_bytes
-from course_lib.data._workbook import is_workbook, split_workbook
+from course_lib.data._messages import TableError, counted
+from course_lib.data._options import Options
+from course_lib.data._source import read_bytes, read_text
+from course_lib.data._workbook import split_workbook
 
 
 def read_table(
@@ -31,8 +29,9 @@ def read_table(
     skip: Iterable[int] | None = None,
     missing: Iterable[str | float] = (),
     text: Iterable[str] = (),
+    quotes: bool | None = None,
 ) -> pd.DataFrame:
-    """Read delimited text or an ``.xlsx`` workbook, and print one line on what was found.
+    """Read delimited text or an ``.xlsx`` workbook, and print what was found.
 
     Start with the path alone. If the file can be read in more than one way, the error names the
     line and the argument that settles it. Titles, comments and totals are left out, and the
@@ -45,60 +44,48 @@ def read_table(
     :param decimal: The decimal mark. The other mark then separates thousands.
     :param encoding: A text file's encoding, such as ``"gbk"``.
     :param sheet: The name of the sheet to read from a workbook.
-    :param skip: Lines to leave out, counted from 1 as in an editor. ``[]`` keeps a last row that
-        looks like a total.
+    :param skip: Lines to leave out, counted from 1 as in an editor. ``[]`` keeps a row that could
+        be either data or a total, a comment or a footnote.
     :param missing: More values that mark a gap, such as ``["unknown", -999]``.
     :param text: Names of columns to keep as text, as they are written.
+    :param quotes: Whether quotation marks enclose values. ``False`` keeps them all as written.
     :raises TableError: If the file is absent, too large, ragged, ambiguous or not a table.
     """
     if not isinstance(path, str | os.PathLike):
         raise TableError(f"read_table needs a file's path, not a {type(path).__name__}.")
-    options = check_options(
-        delimiter=delimiter,
-        header=header,
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-        skip=skip,
-        missing=missing,
-        text=text,
-    )
-    file = Path(os.path.expanduser(path))
-    notes: list[str] = []
+    options = Options(delimiter, header, decimal, encoding, sheet, skip, missing, text, quotes)
+    file, collecting = Path(os.path.expanduser(path)), gc.isenabled()
+    gc.disable()  # rows form no cycles, and searching a million of them for some takes seconds
     try:
-        with _collector_paused():
-            table = _read(file, options, notes)
+        table, report = _read(file, options)
     except TableError as error:
         raise TableError(f"{file.name or file}: {error}") from None
-    size = f"{count(len(table), 'row')}, {count(table.shape[1], 'column')}"
-    _say(f"{file.name}: {size} ({'; '.join(notes)})")
+    finally:
+        if collecting:
+            gc.enable()
+    terminal = getattr(sys.stdout, "encoding", None) or "utf-8"  # it may lack the file's letters
+    print(report.encode(terminal, "replace").decode(terminal))
     return table
 
 
-def _read(file: Path, options: Options, notes: list[str]) -> pd.DataFrame:
-    data = read_bytes(file)
+def _read(file: Path, options: Options) -> tuple[pd.DataFrame, str]:
+    """The table, and what to tell the user about it."""
+    data, advice = read_bytes(file), ""
+    notes: list[str] = []
     source: str | None
-    if is_workbook(data):
+    if data.startswith(b"PK\x03\x04"):
         rows, source = split_workbook(data, options, notes), "workbook"
     else:
-        rows, source = split_text(decode(data, options.encoding, notes), options, notes)
-    names, body = find_table(rows, options, notes)
-    return build_frame(names, body, source, options, notes)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows form no cycles, and searching a million of them for some takes seconds."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def _say(line: str) -> None:
-    """Print, even on a terminal that cannot show the file's name."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print(line.encode(encoding, "replace").decode(encoding))
+        reading = read_text(data, options.encoding)
+        if not reading.is_unicode or reading.encoding.startswith(("utf-16", "utf-32")):
+            notes.append(reading.name)
+        if not reading.is_unicode:
+            advice = (
+                f"\nThe file was read as {reading.name}, not Unicode. If its letters look wrong, "
+                "name another encoding, as in encoding='cp1252', 'cp1250', 'gbk' or 'big5'."
+            )
+        rows, source = split_text(reading.text, options, notes)
+    table = build_frame(*find_table(rows, options, notes), source, options, notes)
+    height = counted(table.shape[0], "{n} row", "{n} rows")
+    width = counted(table.shape[1], "{n} column", "{n} columns")
+    return table, f"{file.name}: {height}, {width} ({'; '.join(notes)}){advice}"

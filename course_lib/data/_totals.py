@@ -18,55 +18,40 @@ def drop_totals(body: list[Row], options: Options, notes: list[str]) -> list[Row
     """Leave out a last row that is called a total and adds up. Ask if it only does one of these."""
     if len(body) < 3 or options.skip == frozenset():
         return body
-    above, last = body[:-1], body[-1]
+    *above, last = body
     numeric = [i for i, cell in enumerate(last.cells) if kind(cell) == "number"]
-    labels = [
-        cell
-        for i, cell in enumerate(last.cells)
-        if _LABEL.fullmatch(cell) and all(row.cells[i] != cell for row in above)
-    ]
-    sums = (_adds_up(above, last, i) for i in numeric)
+    labelled = [(i, cell) for i, cell in enumerate(last.cells) if _LABEL.fullmatch(cell)]
+    labels = [cell for i, cell in labelled if all(row.cells[i] != cell for row in above)]
+    sums = (any(_adds_up(above, last, i, mark) for mark in ".,") for i in numeric)
+    larger = sum(_size([last], i) > 1.01 * _size(above[-50:], i) for i in numeric)
     if labels and numeric:
         if 2 * sum(sums) >= len(numeric):
             notes.append(f"skipped totals on line {last.line}")
             return above
-        reason = f"it is labelled {quote(labels[0])}, but is not the sum of the rows above"
-    elif len(above) > 3 and len(numeric) > 1 and _stands_out(above, last, numeric) and all(sums):
-        reason = "it is the sum of the rows above"
+        reason = f"It is labelled {quote(labels[0])}, but is not the sum of the rows above."
+    elif len(above) > 3 and 2 * larger > len(numeric) > 1 and all(sums):
+        reason = "It is the sum of the rows above."
     else:
         return body
-    if options.skip is not None:
-        notes.append(f"kept line {last.line}, which may be a total")
-        return body
-    raise TableError(
-        f"line {last.line} could be a summary or data: {reason}. "
-        f"Pass {options.skipping(last.line)} to leave it out, or skip=[] to keep it."
-    )
+    if options.skip is None:
+        raise TableError(
+            f"line {last.line} could be a summary or data. {reason} "
+            f"Pass skip=[{last.line}] to leave it out, or skip=[] to keep it."
+        )
+    notes.append(f"kept line {last.line}, which may be a total")
+    return body
 
 
-def _stands_out(above: list[Row], last: Row, columns: list[int]) -> bool:
-    """Whether a row is larger than its neighbours in most columns, as a total is."""
-
-    def size(rows: list[Row], column: int) -> float:
-        return max(map(abs, _values(rows, column, ".") or _values(rows, column, ",")), default=0)
-
-    return 2 * sum(size([last], i) > 1.01 * size(above[-50:], i) for i in columns) > len(columns)
+def _size(rows: list[Row], column: int) -> float:
+    return max(map(abs, _values(rows, column, ".") or _values(rows, column, ",")), default=0)
 
 
-def _adds_up(above: list[Row], last: Row, column: int) -> bool:
-    for decimal in ".,":
-        if not (written := parse_number(last.cells[column], decimal)):
-            continue
-        total, places = float(written.plain), len(written.plain.partition(".")[2])
-        rounding = 10.0**-places if places else 0.5
-        # Most last rows are data, which the first few values show without reading the rest.
-        head = _values(above[:50], column, decimal)
-        if min(head, default=0) > 0 and sum(head) > 2 * abs(total) + rounding:
-            continue
-        values = _values(above, column, decimal)
-        if len(values) > 1 and math.isclose(sum(values), total, abs_tol=rounding):
-            return True
-    return False
+def _adds_up(above: list[Row], last: Row, column: int, decimal: str) -> bool:
+    if not (total := parse_number(last.cells[column], decimal)):
+        return False
+    places, values = len(total.plain.partition(".")[2]), _values(above, column, decimal)
+    rounding = 10.0**-places if places else 0.5
+    return len(values) > 1 and math.isclose(sum(values), float(total.plain), abs_tol=rounding)
 
 
 def _values(rows: list[Row], column: int, decimal: str) -> list[float]:

@@ -27,7 +27,9 @@ UNNAMED = ["column_1", "column_2", "column_3", "column_4"]
 )
 def test_saved_forms_match_the_clean_file(name, columns, said, capsys):
     pd.testing.assert_frame_equal(read_table(TABLES / name), CLEAN.set_axis(columns, axis=1))
-    assert capsys.readouterr().out == f"{name}: 12 rows, 4 columns ({said})\n"
+    summary, *advice = capsys.readouterr().out.splitlines()
+    assert summary == f"{name}: 12 rows, 4 columns ({said})"
+    assert len(advice) == ("GBK" in said)
 
 
 def test_a_text_label_does_not_make_the_first_row_a_header():
@@ -123,3 +125,23 @@ def test_a_numeric_gap_marker_matches_by_value(read):
 )
 def test_encodings(read, word, encoding):
     assert read(f"k,v\n{word},1\nb,2\n".encode(encoding))["k"] == [word, "b"]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding", "name"),
+    [
+        ("Größe", "cp1252", "Windows-1252"),
+        ("身高", "gbk", "GBK"),
+        ("Москва", "cp1251", "Windows-1251"),
+    ],
+)
+def test_a_reading_that_is_not_unicode_is_announced(read, word, encoding, name, capsys):
+    read(f"k,v\n{word},1\nb,2\n".encode(encoding))
+    summary, advice = capsys.readouterr().out.splitlines()
+    assert f"({name};" in summary
+    assert name in advice
+    assert "encoding=" in advice
+
+
+def test_an_encoding_that_is_not_detected_can_be_named(read):
+    assert read("k,v\nŁódź,1\n".encode("cp1250"), encoding="cp1250")["k"] == ["Łódź"]

@@ -3,7 +3,9 @@
 import contextlib
 import csv
 import io
+import re
 
+import pandas as pd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -64,3 +66,58 @@ def test_floats_are_exact(read, values):
 def test_anything_gives_a_table_or_a_table_error(read, content):
     with contextlib.suppress(TableError):
         assert all(read(content).values())
+
+
+awkward = st.sampled_from(
+    [
+        *(
+            "# 1 pick",
+            "#",
+            "// x",
+            "##ing",
+            "Note: y",
+            "Notes",
+            "* z",
+            "None",
+            "a, b",
+            "x;y",
+            "t\tu",
+        ),
+        *('"', '"Big" Jim', '"all"', '5" nail', "two\nlines", "a,1\nb", "Zoë", "a|b"),
+    ]
+)
+
+
+def settled(read, content):
+    """Read a file, answering each doubt with the argument that keeps what was written."""
+    answers, options = {"header": True, "quotes": True, "skip": []}, {}
+    while True:
+        try:
+            return read(content, **options)
+        except TableError as error:
+            named = {key: v for key, v in answers.items() if re.search(rf"\b{key}=", str(error))}
+            assert named.keys() - options.keys(), error
+            options |= named
+
+
+@quick
+@given(
+    rows=st.lists(st.tuples(awkward, st.integers(-99, 99), awkward), min_size=1, max_size=6),
+    columns=st.sampled_from([["k", "n"], ["n", "k"], ["k", "w"], ["k", "n", "w"]]),
+    writer=st.sampled_from([",", ";", "\t", "workbook"]),
+)
+def test_what_pandas_writes_comes_back_whole(read, rows, columns, writer):
+    table = pd.DataFrame([*rows, ("plain", 1, "word")][::-1], columns=["k", "n", "w"])[columns]
+    file = io.BytesIO()
+    if writer == "workbook":
+        table.to_excel(file, index=False)
+    else:
+        table.to_csv(file, index=False, sep=writer)
+    assert settled(read, file.getvalue()) == table.to_dict("list")
+
+
+@quick
+@given(st.lists(st.integers(-(10**25), 10**25) | st.none(), min_size=1, max_size=5))
+def test_no_integer_is_rounded(read, values):
+    content = "k,v\nx,1\n" + "".join(f"x,{'' if v is None else v}\n" for v in values)
+    assert [None if v is None else int(v) for v in read(content)["v"]] == [1, *values]
