@@ -1,7 +1,7 @@
 """From cells to typed columns. Whatever a plain reading would not do is noted or refused."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -55,9 +55,10 @@ class _Column:
         self.name, self.cells, self.rows = name, cells, rows
         self.source, self.options = source, options
         self.remarks: list[str] = []
-        self.counts = Counter(cells)
-        self.gaps = {gap for gap in NO_NUMBER | options.missing if gap in self.counts}
-        self.present = [value for value in self.counts if value not in self.gaps]
+        self.codes, distinct = pd.factorize(np.array(cells, dtype=object))
+        self.distinct: list[str] = distinct.tolist()
+        self.gaps = (NO_NUMBER | options.missing).intersection(self.distinct)
+        self.present = [value for value in self.distinct if value not in self.gaps]
         joined = re.sub(r"0(?<=[01]0)", "1", "\0".join(self.present).translate(_ONES))
         self.shapes = joined.split("\0") if self.present else []
         shapes = set(self.shapes)
@@ -84,7 +85,7 @@ class _Column:
 
         gaps = self.gaps & MISSING - self.options.missing
         if "NA" in gaps and all(re.fullmatch("[A-Z]{2}", value) for value in self.present):
-            gaps.remove("NA")  # Namibia, or North America
+            gaps -= {"NA"}  # Namibia, or North America
             self.remarks.append("'NA' kept as a code in {columns}")
         for gap in sorted(gaps - markers - {""}):
             self.remarks.append(f"{gap!r} read as missing in {{columns}}, unless listed in text=")
@@ -95,9 +96,12 @@ class _Column:
         return self._text(self.options.missing | gaps, edits)
 
     def _text(self, gaps: frozenset[str], edits: dict[str, str]) -> pd.Series:
-        return pd.Series([np.nan if c in gaps else edits.get(c, str(c)) for c in self.cells])
+        texts = pd.Series([np.nan if v in gaps else edits.get(v, str(v)) for v in self.distinct])
+        return texts.take(self.codes).reset_index(drop=True)
 
     def _check_words(self, words: list[str]) -> None:
+        if not self.numbers:
+            return
         strays, numbers = self._tally(words), self._tally(self._having(self.numbers))
         if numbers >= strays and len(words) <= 5 or numbers >= 9 * strays:
             raise self._error(
@@ -107,8 +111,7 @@ class _Column:
                 f"{self.as_text} to keep the column as text, or "
                 f"{self.options.skipping(self._line(words[0]))} to leave the row out.",
             )
-        if numbers:
-            self.remarks.append("{columns} kept as text (words among numbers)")
+        self.remarks.append("{columns} kept as text (words among numbers)")
 
     def _decimal(self, proven: set[str]) -> str:
         """The column's decimal mark."""
@@ -180,12 +183,13 @@ class _Column:
         }
         self.remarks.extend(remark for remark, made in changes.items() if made)
         self._remark_gaps()
-        if len(values) < len(self.cells):
-            lookup = dict(zip(self.present, values))
-            values = [lookup.get(cell, np.nan) for cell in self.cells]
-        numbers = pd.Series(np.array(values, dtype=np.int64 if whole and not self.gaps else float))
+        if whole and not self.gaps:
+            return pd.Series(np.array(values, dtype=np.int64)[self.codes])
+        numbers = np.full(len(self.distinct), np.nan)
+        numbers[[value not in self.gaps for value in self.distinct]] = values
         markers = [float(n.plain) for m in self.options.missing if (n := parse_number(m, "."))]
-        return numbers.mask(numbers.isin(markers)) if numbers.dtype == float else numbers  # -999.0
+        numbers[np.isin(numbers, markers)] = np.nan  # -999.0 too
+        return pd.Series(numbers[self.codes])
 
     def _remark_gaps(self) -> None:
         unusual = sorted(self.gaps - MISSING - self.options.missing)
@@ -197,7 +201,7 @@ class _Column:
         return [value for value, shape in zip(self.present, self.shapes) if shape in wanted]
 
     def _tally(self, values: list[str]) -> int:
-        return sum(self.counts[value] for value in values)
+        return sum(map(set(values).__contains__, self.cells))
 
     def _line(self, value: str) -> int:
         return self.rows[self.cells.index(value)].line

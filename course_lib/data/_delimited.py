@@ -1,5 +1,6 @@
-"""From text to rows. The csv module will not do, since it drops the marks of `"Big" Jim`."""
+"""From text to rows, losing no quotation mark that is part of a value."""
 
+import csv
 import io
 import re
 
@@ -41,38 +42,49 @@ def split_text(text: str, options: Options, notes: list[str]) -> tuple[list[Row]
 
 
 class _Splitter:
-    """A cell is quoted if quotation marks enclose all of it. Any other mark is part of a value."""
+    """A cell is quoted if quotation marks enclose all of it. Any other mark is part of a value.
+
+    The csv module gets only the lines that are quoted by the book: it reads `"Big" Jim` as Big Jim.
+    """
 
     def __init__(self, delimiter: str, options: Options) -> None:
         self.delimiter, self.options = delimiter, options
         marks = " \t\xa0" if delimiter == " " else re.escape(delimiter)
         padding, end = rf"[^\S{marks}\n]*", rf"[{marks}\n]"
         cell = rf"(?>{padding}{_QUOTED}{padding}(?={end})|[^{marks}\n]*)"
-        self.record = re.compile(rf'[^"\n]*+\n|(?:{cell}[{marks}])*{cell}\n')
+        usual = rf'(?>"[^"\n]{{0,9999}}"|[^"{marks}\n]{{0,9999}})'
+        line = rf"(?:{usual}[{marks}])*{usual}\n" if delimiter != " " else "\n"
+        self.record = re.compile(rf"({line})|((?:{cell}[{marks}])*{cell}\n)")
         self.cell = re.compile(rf"{padding}({_QUOTED}){padding}{end}|([^{marks}\n]*){end}")
 
     def rows(self, lines: list[str], notes: list[str]) -> list[Row]:
-        rows, line, spanning, literal, enclosed = [], 1, [], [], False
-        for text in lines if self.options.quotes is False else self.record.findall("".join(lines)):
-            height = text.count("\n")
-            if '"' not in text or self.options.quotes is False:
-                rows.append(Row(line, self._cut(text), text))
+        whole = "".join(lines)
+        if '"' not in whole or self.options.quotes is False:
+            return [Row(number, self._cut(text), text) for number, text in enumerate(lines, 1)]
+        rows, line, spanning, literal, enclosed = [], 1, [], False, False
+        for usual, text in self.record.findall(whole):
+            height = text.count("\n") or 1
+            if usual:
+                cells = next(csv.reader([usual], delimiter=self.delimiter))
+                rows.append(Row(line, list(map(str.strip, cells)), usual))
+                enclosed = enclosed or '"' in usual
             elif height > 1 and self._swallows_rows(text, line):
                 parts = enumerate(io.StringIO(text), line)
                 rows.extend(Row(number, self._cut(part), part) for number, part in parts)
-                literal += [line, line + height - 1]
+                literal = True
             else:
                 cells, bare = self._unquote(text, line)
                 rows.append(Row(line, cells, text))
                 enclosed = enclosed or text.count('"') > bare
-                literal += [line] * bool(bare)
-                spanning += [line] * (height > 1)
+                literal = literal or bare > 0
+                if height > 1:
+                    spanning.append(line)
             line += height
         if spanning:
             one = "{n} row with quoted line breaks, on line {lines}"
             many = "{n} rows with quoted line breaks, on lines {lines}"
             notes.append(counted(len(spanning), one, many, lines=spans(spanning)))
-        if literal and enclosed and self.options.quotes is None:
+        if literal and enclosed and not self.options.quotes:
             notes.append("quotation marks removed only around whole values, unless quotes=False")
         elif literal:
             notes.append("quotation marks kept as written")

@@ -26,7 +26,7 @@ def may_be_codes(name: str, values: list[str], typed: bool) -> bool:
     joined = "\n" + "\n".join(values)
     if re.search(r"\n[-+]?0\d", joined) or typed and any(map(_TYPED.fullmatch, values)):
         return True
-    if re.fullmatch(r"[\d\neE]*", joined):
+    if re.fullmatch(r"[0-9\neE]*+", joined):
         return "e" in joined.lower()
     if not all(map(_VERSION.fullmatch, values)):
         return False
