@@ -26,9 +26,10 @@ _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 def split_text(text: str, options: Options, notes: list[str]) -> tuple[list[Row], str | None]:
     """The rows, and the delimiter, which is None if the file has one column."""
     text = text.lstrip("\ufeff").rstrip("\0\x1a\r\n") + "\n"  # Ctrl-Z ends a DOS file
-    if "\0" in text or "\ufeff" in text:
-        text = text.replace("\0", "").replace("\ufeff", "")
-        notes.append("removed stray NUL or byte-order marks")
+    for stray in "\0\ufeff" if options.text else "\0\ufeff\u200b":
+        if stray in text:
+            text = text.replace(stray, "")
+            notes.append(f"removed the invisible character {stray!r}")
     if options.delimiter is None and _MARKUP.match(text):
         raise TableError(f"this is JSON, XML or HTML, not delimited text. {SAVE_AS}")
     skip = options.skip or ()

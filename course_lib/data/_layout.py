@@ -82,6 +82,8 @@ class _Layout:
         named = has_header(rows[first], self.profile) if chosen is None else chosen
         if header and not (named and chosen is None):  # above a row of years, words are a title
             first, named = first - 1, True
+            if is_comment(rows[first].cells[0]) and not is_comment(header.cells[0]):
+                self.notes.append("comment mark removed from the names")
         else:
             header = rows[first]
         self.notes.append({True: "header", False: "no header", None: "header assumed"}[named])
@@ -174,10 +176,11 @@ class _Layout:
 
     def _first_full_row(self) -> int:
         typical = median_low(row.filled for row in self.sample)
-        full = (
-            i for i, row in enumerate(self.rows) if 2 * row.filled > typical and self._fits(row)
-        )
-        candidates = (i for i in full if not self._is_remark(self.rows[i]))
+        # With only words to go by, a first row such as `% fat,name` is no likelier to be a comment.
+        words = not self.profile.typed and set(map(kind, self.sample[0].cells)) <= {"text", "gap"}
+        is_remark = self._is_remark_among_data if words and typical > 1 else self._is_remark
+        full = ((i, row) for i, row in enumerate(self.rows) if 2 * row.filled > typical)
+        candidates = (i for i, row in full if self._fits(row) and not is_remark(row))
         first = next(candidates, 0)
         return next(filter(self._follows_details, islice(candidates, 30)), first)
 
@@ -216,10 +219,7 @@ class _Layout:
     def _is_title(self, index: int) -> bool:
         row = self.rows[index]
         if self._is_remark(row):
-            unsure = (
-                self.options.header is False and row.filled > 1 and not self.profile.clashes(row)
-            )
-            return not unsure or self._is_remark_among_data(row)
+            return True
         words = kind(next(filter(None, row.cells))) == "text"
         if self._fits(row):
             return self.profile.is_names(row) or words and self._after_gap(index + 1)

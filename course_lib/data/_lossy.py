@@ -4,6 +4,7 @@ import math
 import re
 from decimal import Decimal
 
+_ADDRESS = re.compile(r"[12]\d\d(\.[12]\d\d){3}")
 _VERSION = re.compile(r"[0-9]+\.(0|[1-9][0-9]?)")
 # A workbook's own numbers never come with a plus sign, a last zero or a bare exponent.
 _TYPED = re.compile(r"[+＋][\d.]+|-?\d*\.\d+0|-?[\d.]+[eE]\d+")
@@ -22,9 +23,11 @@ def must_stay_text(shapes: set[str]) -> str | None:
 
 
 def may_be_codes(name: str, values: list[str], typed: bool) -> bool:
-    """Codes such as 01.5, 12E3, or 3.9 beside 3.10. `typed` says that text was chosen as such."""
+    """Codes such as 01.5, 12E3, or 3.10 beside 3.9. `typed` is for a workbook's text cells."""
     joined = "\n" + "\n".join(values)
-    if re.search(r"\n[-+]?0\d", joined) or typed and any(map(_TYPED.fullmatch, values)):
+    if re.search(r"\n[-+(]?0\d", joined) or all(map(_ADDRESS.fullmatch, values or [""])):
+        return True
+    if typed and any(map(_TYPED.fullmatch, values)):
         return True
     if re.fullmatch(r"[0-9\neE]*+", joined):
         return "e" in joined.lower()

@@ -17,6 +17,8 @@ def column(cells, name="v"):
         ["1e5", "12E3", "417"],
         ["003.1", "250.0"],
         ["-007", "12"],
+        ["(030)", "(040)"],
+        ["192.168.100.200", "192.168.100.201"],
         ["0.12345678901234567890123", "1.5"],
         [str(2**53 + 1), "1.5"],
         ["1.5e400", "1.5"],
@@ -58,7 +60,7 @@ def test_ordinary_numbers_stay_numbers(read, cells):
         (["true", "None"], {}, [True, None], "'None' read as missing"),
         (["Zoe\u0308", "a\xa0b"], {}, ["Zoë", "a b"], "accents normalised in 'v'"),
         (["Zoe\u0308", "a\xa0b"], {"text": ["v"]}, ["Zoe\u0308", "a\xa0b"], "(commas; header)"),
-        (["a\0b", "c"], {}, ["ab", "c"], "removed stray NUL"),
+        (["a\0b", "c"], {}, ["ab", "c"], "removed the invisible character"),
     ],
 )
 def test_each_change_is_reported(read, cells, options, expected, said, capsys):
@@ -106,3 +108,9 @@ def test_a_comment_among_words_is_still_a_comment(read, comment, capsys):
 def test_rows_of_gaps_at_either_end_are_counted(read, capsys):
     assert read("a,b\n,\n1,2\n,\n") == {"a": [1], "b": [2]}
     assert "ignored 2 empty rows" in capsys.readouterr().out
+
+
+def test_a_name_that_begins_like_a_comment(read, capsys):
+    assert read("% fat,name\nlow,a\nhigh,b\n") == {"% fat": ["low", "high"], "name": ["a", "b"]}
+    assert read("# k,v\na,1\n") == {"k": ["a"], "v": [1]}
+    assert "comment mark removed" in capsys.readouterr().out
