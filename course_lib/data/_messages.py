@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from course_lib._errors import ExplainedError
 
-class TableError(ValueError):
+
+class TableError(ExplainedError):
     """A file that cannot be read as a table. The message gives the cause and the remedy."""
-
-    def _render_traceback_(self) -> list[str]:
-        # IPython shows this in place of a traceback: the fault is in the file, not in the code.
-        return [str(self)]
 
 
 def quote(*texts: str, most: int = 3) -> str:
