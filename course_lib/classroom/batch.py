@@ -87,7 +87,16 @@ def _start(plan: Plan, lifeline: Any) -> None:
     def marker(submission: Submission) -> Marked:
         files, notices = download.contents(submission)
         student, public = submission.student, exercises.by_name()
-        result = grade(student, files, chosen, public, runner, legacy=plan.legacy, notices=notices)
+        result = grade(
+            student,
+            files,
+            chosen,
+            public,
+            runner,
+            legacy=plan.legacy,
+            notices=notices,
+            doubts=submission.problems,
+        )
         record = {**result.as_json(), "id": submission.id or None, "late": submission.late}
         return Marked(record, result.readable, [verdict for _, verdict in result.results])
 

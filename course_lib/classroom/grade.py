@@ -68,19 +68,20 @@ def grade(
     *,
     legacy: Sequence[str] = LEGACY,
     notices: Sequence[Notice] = (),
+    doubts: Sequence[str] = (),
 ) -> Grade:
     """`public` are the exercises whose references may stand in for a learner's faulty helper.
 
     `legacy` are the encodings that a file may be in if it is not Unicode, and `notices` are those
     that arose in finding the files.
     """
-    documents, problems = [], []
+    documents, problems = [], list(doubts)
     for name, read in files:
         try:
             documents.append(parse(printable(name), read(), legacy))
         except Unreadable as error:
             problems.append(f"{printable(name)} could not be read: {error}")
-    if not documents and not problems:
+    if not documents and len(problems) == len(doubts):
         problems.append("No notebook or .py file was found. Hand in the notebook itself.")
     work = Work(documents, {**public, **{exercise.name: exercise for exercise in exercises}})
     results = []

@@ -38,6 +38,8 @@ class Submission:
     prefix: str = ""
     """How the platform expects the name of a feedback file to begin."""
     files: list[tuple[str, Entry]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Doubts about whose work this is. Each one sends the mark to a person."""
 
 
 class Download:
