@@ -1,5 +1,6 @@
 """What a learner calls from a notebook: `check` and `solution`."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -9,18 +10,24 @@ from course_lib._lesson import Listing
 from course_lib._source import source_of
 from course_lib.grading import Result
 from course_lib.grading.judge import judge
-from course_lib.grading.observe import LiveAnswer
+from course_lib.grading.observe import LiveAnswer, name_of
 
 
 def check(answer: Callable[..., Any]) -> Result:
     """Try your function on many inputs and, if it is wrong, say what the mistake is.
 
-    The function's name selects the exercise. The result shows itself in a notebook; elsewhere
-    print it, or read its ``passed`` and ``feedback``.
+    The function's name selects the exercise. A lambda, a ``functools.partial`` or a function of
+    another name will do, once it is assigned to the exercise's name. The result shows itself in a
+    notebook; elsewhere print it, or read its ``passed`` and ``feedback``.
     """
-    name = getattr(answer, "__name__", None)
-    if not callable(answer) or not isinstance(name, str):
+    caller = sys._getframe(1)
+    scope = {**caller.f_globals, **caller.f_locals}
+    name = name_of(answer, scope, exercises.by_name())
+    if not callable(answer):
         advice = "Give `check` the function itself, as in `check(softmax)`: no quotes, no call."
+        return Result("check", "error", (advice,))
+    if not name.isidentifier():
+        advice = "Assign this function to the exercise's name first, as in `softmax = ...`."
         return Result("check", "error", (advice,))
     try:
         exercise = exercises.find(name)

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-from collections import ChainMap
 from collections.abc import Callable, MutableMapping
 from typing import Any, ParamSpec, TypeVar
 
@@ -27,24 +26,29 @@ def contract(*rules: Rule, **shapes: str) -> Callable[[Callable[P, R]], Callable
 
     def decorate(block: Callable[P, R]) -> Callable[P, R]:
         signature = inspect.signature(block)
+        formula: Callable[..., R] = block
+        names = list(signature.parameters)
+        defaults = {
+            n: p.default for n, p in signature.parameters.items() if p.default is not p.empty
+        }
         axes = {name: shape.removeprefix("int ").split() for name, shape in shapes.items()}
+        convert = {n: _integers if s.startswith("int ") else _floats for n, s in shapes.items()}
 
         @functools.wraps(block)
-        def checked(*args: P.args, **kwargs: P.kwargs) -> R:
-            bound = signature.bind(*args, **kwargs)
-            bound.apply_defaults()
+        def checked(*args: Any, **kwargs: Any) -> R:
+            given = defaults | dict(zip(names, args))
+            if kwargs or len(args) > len(names) or len(given) < len(names):  # binding is slow
+                given = defaults | signature.bind(*args, **kwargs).arguments
             sizes: dict[str, tuple[int, str]] = {}
             try:
-                for name, shape in shapes.items():
-                    convert = _integers if shape.startswith("int ") else _floats
-                    bound.arguments[name] = convert(name, bound.arguments[name])
-                    _match(name, bound.arguments[name], axes[name], sizes)
-                given = ChainMap(bound.arguments, {axis: size for axis, (size, _) in sizes.items()})
+                for name in shapes:
+                    given[name] = convert[name](name, given[name])
+                    _match(name, given[name], axes[name], sizes)
                 for rule in rules:
-                    rule(given)
+                    rule({axis: size for axis, (size, _) in sizes.items()} | given)
             except ValueError as error:
                 raise ValueError(f"{block.__name__}: {error}") from None
-            return block(*bound.args, **bound.kwargs)
+            return formula(**given)
 
         if shapes:
             listed = ", ".join(f"``{name}`` is ``{_written(axes[name])}``" for name in shapes)
@@ -73,18 +77,17 @@ def _written(axes: list[str]) -> str:
 
 
 def _match(name: str, array: Array, axes: list[str], sizes: dict[str, tuple[int, str]]) -> None:
-    named = [axis for axis in axes if axis != "..."]
-    wanted = _written(axes)
-    if array.ndim < len(named) or (array.ndim > len(named) and "..." not in axes):
-        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
+    named = axes[1:] if axes[:1] == ["..."] else axes
+    if array.ndim < len(named) or (array.ndim > len(named) and named is axes):
+        raise ValueError(f"{name} must have shape {_written(axes)}, not {array.shape}")
     for axis, size in zip(named, array.shape[array.ndim - len(named) :]):
         if axis.isdecimal() and size != int(axis):
-            raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
+            raise ValueError(f"{name} must have shape {_written(axes)}, not {array.shape}")
         if size == 0 and not axis.endswith("?"):
-            raise ValueError(f"{name} is empty: its shape {wanted} is {array.shape}")
+            raise ValueError(f"{name} is empty: its shape {_written(axes)} is {array.shape}")
         first, source = sizes.setdefault(axis, (size, name))
         if size != first:
             raise ValueError(
-                f"{name} must have shape {wanted} with {axis.rstrip('?')} = {first}, "
+                f"{name} must have shape {_written(axes)} with {axis.rstrip('?')} = {first}, "
                 f"as in {source}, not {array.shape}"
             )

@@ -20,7 +20,7 @@ from course_lib.grading import causes
 from course_lib.grading.judge import judge
 from course_lib.grading.observe import FirstText, LiveAnswer, describe
 from course_lib.grading.outcome import Raised
-from course_lib.sandbox import job
+from course_lib.sandbox import job, program
 from course_lib.sandbox.limits import Limits
 from course_lib.sandbox.wire import Reply
 from course_lib.submissions.files import Unreadable, parse_text
@@ -45,7 +45,7 @@ def check(name: str, answers: str) -> dict[str, Any]:
     """The verdict, the lines that it quotes, the editors that it rests on, and what was printed."""
     work, runner = _work(answers), _Here()
     exercise = exercises.find(name)
-    result = verdict_on(exercise, work, exercises.by_name(), runner)
+    result = verdict_on(exercise, work, exercises.by_name(), runner).result
     if exercise.broken and work.find(name).has_stub and result.status == "missing":
         result = judge(exercise, LiveAnswer(exercise.broken), {})  # shows the fault to be repaired
     notes = list(result.notes)
@@ -72,8 +72,8 @@ def run(name: str, answers: str) -> dict[str, str]:
             return {"output": "", "error": f"{lead} {garbled.complaint}", "line": ""}
     others = work.runnable([s for s in work.needed(name, own) if s not in own])
     with contextlib.redirect_stdout(FirstText(0)):
-        scope, _ = job.define(others)
-    job.remember_lines(work.runnable(own))
+        scope, _ = program.define(others)
+    program.remember_lines(work.runnable(own))
     error = line = ""
     with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
         try:
@@ -88,11 +88,11 @@ def run(name: str, answers: str) -> dict[str, str]:
 
 def _run(statement: Statement, scope: dict[str, Any], *, is_last: bool) -> None:
     if is_last and isinstance(statement.node, ast.Expr):
-        value = eval(job.compiled(statement.place, statement.source, "eval"), scope)
+        value = eval(program.compiled(statement.place, statement.source, "eval"), scope)
         if value is not None:
             print(repr(value))
     else:
-        exec(job.compiled(statement.place, statement.source), scope)
+        exec(program.compiled(statement.place, statement.source), scope)
 
 
 def read(file_name: str, text: str) -> dict[str, dict[str, str]]:
@@ -123,17 +123,19 @@ def _work(answers: str) -> Work:
 class _Here:
     """Runs answers in this process, and keeps their errors and the first thing that they print."""
 
+    confined = False
+
     def __init__(self) -> None:
         self.limits, self.printed = Limits(), ""
         self.raised: set[Raised] = set()
 
     def run(self, task: job.Job) -> Reply:
         with contextlib.redirect_stdout(FirstText(0)):  # `run` shows what the top level prints
-            seen, failed = job.perform(task)
-        outcomes = seen.outcomes if seen else ()
+            reply = job.perform(task, self.limits)
+        outcomes = reply.seen.outcomes if reply.seen else ()
         self.printed = self.printed or next((o.printed for o in outcomes if o.printed), "")
-        self.raised.update(filter(None, [failed, *(o.raised for o in outcomes)]))
-        return seen, failed
+        self.raised.update(filter(None, [reply.failed, *(o.raised for o in outcomes)]))
+        return reply
 
     def close(self) -> None:
         """It started no process."""

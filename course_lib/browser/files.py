@@ -34,7 +34,7 @@ def _library() -> dict[str, bytes]:
     """The part of this package that the worker unpacks."""
     own = ("browser/__init__.py", "browser/editors.py")
     return bundle.checker(exercises.by_name()) | bundle.sources(
-        "sandbox/*.py", "submissions/*.py", *own
+        "sandbox/*.py", "submissions/*.*", *own
     )
 
 

@@ -7,7 +7,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,14 +57,22 @@ def mark_all(
     # Each worker watches this pipe, so it ends when we close it, or when we are killed.
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(min(workers, len(submissions)), context, _start, (plan, lifeline))
-    pending: deque[Future[Marked]] = deque()
+    pending: deque[tuple[Submission, Future[Marked]]] = deque()
+
+    def oldest() -> Marked:
+        submission, future = pending.popleft()
+        if all(verdict.status != "timeout" for verdict in future.result().verdicts):
+            return future.result()
+        wait([other for _, other in pending])  # a timeout counts only if it happens alone
+        return pool.submit(_mark, submission).result()
+
     try:
         for submission in submissions:
-            pending.append(pool.submit(_mark, submission))
-            while pending and (len(pending) > _AHEAD or pending[0].done()):
-                yield pending.popleft().result()
+            pending.append((submission, pool.submit(_mark, submission)))
+            while pending and (len(pending) > _AHEAD or pending[0][1].done()):
+                yield oldest()
         while pending:
-            yield pending.popleft().result()
+            yield oldest()
     except BrokenProcessPool:
         raise CourseError(
             "A grading process was killed, perhaps for lack of memory. Try again with --workers 1."

@@ -1,7 +1,7 @@
 """One learner's grade: every exercise's verdict, and the points."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from course_lib._errors import CourseError
@@ -9,9 +9,11 @@ from course_lib._text import LEGACY, printable
 from course_lib.classroom.notices import Notice
 from course_lib.grading import Exercise, Result
 from course_lib.sandbox.job import Runner
-from course_lib.submissions.files import File, Unreadable, parse
+from course_lib.submissions.attachments import Attachments, sort_out
+from course_lib.submissions.files import File
+from course_lib.submissions.given import handouts_checker
 from course_lib.submissions.program import Work
-from course_lib.submissions.verdict import verdict_on
+from course_lib.submissions.verdict import Verdict, verdict_on
 
 #: The version of the JSON that the grading commands write. Fields may be added within a version.
 FORMAT = 1
@@ -24,11 +26,13 @@ class Grade:
     student: str
     results: Sequence[tuple[Exercise, Result]]
     problem: str | None
-    """What could not be read or graded, and why."""
+    """Why a person must look at this mark before it counts."""
     readable: bool
     """Whether any file could be read. If none could, a score of 0 says nothing about the work."""
     notices: Sequence[Notice] = ()
-    """What was read, but not as Unicode. It costs nothing."""
+    """What was not read, or not as Unicode. It costs nothing."""
+    doubtful: frozenset[str] = frozenset()
+    """The exercises whose marks are in doubt."""
 
     @property
     def score(self) -> float:
@@ -46,6 +50,7 @@ class Grade:
                 "score": exercise.points if result.passed else 0,
                 "max_score": exercise.points,
                 "feedback": result.feedback,
+                "doubtful": exercise.name in self.doubtful,
             }
             for exercise, result in self.results
         ]
@@ -72,27 +77,75 @@ def grade(
 ) -> Grade:
     """`public` are the exercises whose references may stand in for a learner's faulty helper.
 
-    `legacy` are the encodings that a file may be in if it is not Unicode, and `notices` are those
-    that arose in finding the files.
+    `legacy` are the encodings that a file may be in if it is not Unicode, and `notices` and
+    `doubts` are those that arose in finding the files.
     """
-    documents, problems = [], list(doubts)
-    for name, read in files:
-        try:
-            documents.append(parse(printable(name), read(), legacy))
-        except Unreadable as error:
-            problems.append(f"{printable(name)} could not be read: {error}")
-    if not documents and len(problems) == len(doubts):
+    handed = sort_out(files, legacy)
+    documents, problems = handed.documents, [*doubts, *handed.problems]
+    if not documents and not handed.problems:
         problems.append("No notebook or .py file was found. Hand in the notebook itself.")
     work = Work(documents, {**public, **{exercise.name: exercise for exercise in exercises}})
-    results = []
+    if documents and (astray := _for_another_assignment(work, exercises)):
+        problems.append(astray)
+    results, doubtful = [], set()
+    in_doubt = bool(problems)  # what was not read may hold any answer that is wanting
     for exercise in exercises:
-        try:
-            result = verdict_on(exercise, work, public, runner)
-        except (CourseError, OSError):  # our own trouble, which must not become a student's zero
-            raise
-        except Exception as error:  # whatever one learner wrote must not stop a whole class
-            problems.append(printable(f"`{exercise.name}` could not be graded: {error}."[:300]))
-            result = Result(exercise.name, "error", (problems[-1],))
-        results.append((exercise, result))
-    notices = [*notices, *(Notice("file", d.name, d.encoding) for d in documents if d.encoding)]
-    return Grade(printable(student), results, " ".join(problems) or None, bool(documents), notices)
+        verdict = _verdict(exercise, work, public, runner)
+        result = verdict.result
+        own = [printable(d) for d in (*verdict.doubts, *_in_other_files(result, handed))]
+        if own or (in_doubt and not result.passed):
+            doubtful.add(exercise.name)
+        problems += own
+        notes = (*result.notes, *(doubt for doubt in own if doubt not in result.findings))
+        results.append((exercise, replace(result, notes=notes)))
+    notices = [
+        *notices,
+        *(Notice("file", d.name, d.encoding) for d in documents if d.encoding),
+        *(Notice("unread", file.name) for file in handed.unread if not handed.is_export(file)),
+    ]
+    problem = " ".join(dict.fromkeys(problems)) or None
+    return Grade(
+        printable(student), results, problem, bool(documents), notices, frozenset(doubtful)
+    )
+
+
+def patiently(grading: Callable[[], Grade]) -> Grade:
+    """Grade a second time if the clock stopped an answer, as it may on a busy machine."""
+    first = grading()
+    stalled = (r.status == "timeout" and r.name in first.doubtful for _, r in first.results)
+    return grading() if any(stalled) else first
+
+
+def _verdict(
+    exercise: Exercise, work: Work, public: Mapping[str, Exercise], runner: Runner
+) -> Verdict:
+    try:
+        return verdict_on(exercise, work, public, runner)
+    except (CourseError, OSError):  # our own trouble, which must not become a student's zero
+        raise
+    except Exception as error:  # whatever one learner wrote must not stop a whole class
+        problem = printable(f"`{exercise.name}` could not be graded: {error}."[:300])
+        return Verdict(Result(exercise.name, "error", (problem,)), (problem,))
+
+
+def _for_another_assignment(work: Work, exercises: Sequence[Exercise]) -> str:
+    """A deleted stub is no cause for doubt, unless all are gone or a handout has others."""
+    names = {exercise.name for exercise in exercises}
+    found = {name: work.find(name) for name in names}
+    absent = [n for n, f in found.items() if not (f.definitions or f.has_stub or f.garbled)]
+    if len(absent) == len(names) and not any(map(work.holders, absent)):
+        return "None of this assignment's exercises is in these files. Are they the right ones?"
+    for document in work.documents if absent else ():
+        theirs = {id.removesuffix("--answer") for id in document.ids.values() if "--answer" in id}
+        if theirs - names and handouts_checker(document):
+            return f"{document.name} is the handout of another assignment. Is it the right file?"
+    return ""
+
+
+def _in_other_files(result: Result, handed: Attachments) -> Iterator[str]:
+    name = result.name
+    for file in () if result.passed else handed.unread:
+        if file.functions is None and result.status == "missing":
+            yield f"{file.name} is not graded, and may hold an answer that is missing. Look in it."
+        elif name in (file.functions or ()) and not handed.is_export(file):
+            yield f"There is a `{name}` in {file.name}, but only .ipynb and .py files are graded."

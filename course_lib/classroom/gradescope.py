@@ -11,7 +11,7 @@ from course_lib import _bundle as bundle
 from course_lib import exercises
 from course_lib._errors import CourseError
 from course_lib.classroom import assignment as assignments
-from course_lib.classroom.grade import grade
+from course_lib.classroom.grade import grade, patiently
 from course_lib.classroom.intake import Download, Submission
 from course_lib.grading.cells import heading
 from course_lib.sandbox.limits import Limits
@@ -65,7 +65,7 @@ def write_autograder(assignment: assignments.Assignment, path: Path) -> None:
     assignment.exercises()
     files = {"setup.sh": _SETUP.encode(), "run_autograder": _RUN.encode()}
     files |= bundle.checker(exercises.by_name()) | bundle.sources(
-        "sandbox/*.py", "submissions/*.py", *(f"classroom/{name}.py" for name in _MODULES)
+        "sandbox/*.py", "submissions/*.*", *(f"classroom/{name}.py" for name in _MODULES)
     )
     with tempfile.TemporaryDirectory() as name:
         folder, private = Path(name), None
@@ -87,7 +87,9 @@ def results_for(root: Path) -> dict[str, Any]:
     files, notices = Download(folder).contents(submission)
     isolation = best_isolation(LIMITS, [secret])
     with open_runner(LIMITS, replace(isolation, as_nobody=not isolation.sandbox)) as runner:
-        result = grade("", files, chosen, exercises.by_name(), runner, notices=notices)
+        result = patiently(
+            lambda: grade("", files, chosen, exercises.by_name(), runner, notices=notices)
+        )
     tests = [
         {
             "name": heading(exercise),

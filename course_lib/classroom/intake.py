@@ -22,7 +22,6 @@ _CANVAS = re.compile(
 _MOODLE = re.compile(
     r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?"
 )
-MOST_FILES = 100
 
 #: A file's path in parts, and its index if it is in a zip.
 Entry = tuple[tuple[str, ...], int]
@@ -118,7 +117,7 @@ class Download:
         )
 
     def contents(self, submission: Submission) -> tuple[list[File], list[Notice]]:
-        """The files to grade, read only when asked for. A student's own zip is looked into."""
+        """A student's files, read only when asked for. A student's own zip is looked into."""
         files: list[File] = []
         notices: list[Notice] = []
         for name, entry in submission.files:
@@ -127,12 +126,7 @@ class Download:
             found, said = _inside(name, read, self._legacy) if is_zip else ([(name, read)], [])
             files += found
             notices += said
-        # Reports and data are passed over, unless there is nothing else: then they get a reason.
-        code = [f for f in files if f[0].lower().endswith((*SUFFIXES, ".zip"))] or files
-        if len(code) > MOST_FILES:
-            too_many = _refusal(f"only {MOST_FILES} files are read. Hand in fewer.")
-            code[MOST_FILES:] = [(code[MOST_FILES][0], too_many)]
-        return code, notices
+        return files, notices
 
     def _read(self, entry: Entry) -> bytes:
         parts, index = entry

@@ -1,17 +1,20 @@
-"""Announces text that was not Unicode, since the encoding that it was read in may be wrong."""
+"""Announces a file that was not read, and text whose encoding had to be guessed."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from course_lib._text import Reading, printable
 
+_UNREAD = "{name} was not graded, since it is neither a notebook nor a .py file."
 _MESSAGES = {
+    "unread": _UNREAD,
     "file": "{name} is not Unicode, and was read as {encoding}. If that is wrong, save it as "
     "UTF-8, or grade again with --encoding NAME.",
     "zip": "The names in {name} are not Unicode, and were read as {encoding}. If that is wrong, "
     "grade again with --zip-encoding NAME, or with --encoding NAME for the files too.",
 }
 _ON_GRADESCOPE = {
+    "unread": _UNREAD,
     "file": "{name} is not Unicode, and was read as {encoding}. If that is wrong, save it as "
     "UTF-8 and hand it in again.",
     "zip": "The names in {name} are not Unicode, and were read as {encoding}. If that is wrong, "
@@ -21,10 +24,10 @@ _ON_GRADESCOPE = {
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal["file", "zip"]
-    """What was read: a file's text, or the names in a zip."""
+    kind: Literal["file", "zip", "unread"]
+    """What was read: a file's text, the names in a zip, or nothing."""
     name: str
-    encoding: str
+    encoding: str = ""
 
     @property
     def message(self) -> str:

@@ -38,7 +38,7 @@ def _check_encodings(*names: str | None) -> None:
 
 
 def _grade(args: argparse.Namespace) -> int:
-    from course_lib.classroom.grade import FORMAT, grade
+    from course_lib.classroom.grade import FORMAT, grade, patiently
     from course_lib.classroom.report import report
     from course_lib.sandbox.runner import best_isolation, open_runner
     from course_lib.submissions.files import gather
@@ -50,7 +50,9 @@ def _grade(args: argparse.Namespace) -> int:
     isolation = best_isolation(limits, [assignment.private] if assignment.private else [])
     chosen, legacy = assignment.exercises(), (args.encoding,) if args.encoding else LEGACY
     with open_runner(limits, isolation) as runner:
-        result = grade(student, files, chosen, exercises.by_name(), runner, legacy=legacy)
+        result = patiently(
+            lambda: grade(student, files, chosen, exercises.by_name(), runner, legacy=legacy)
+        )
     if args.json:
         print(json.dumps({"format": FORMAT, "submissions": [result.as_json()]}, indent=1))
     elif result.readable:

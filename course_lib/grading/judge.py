@@ -12,6 +12,9 @@ from course_lib.grading.observe import Answer, Observation
 from course_lib.grading.result import Result, Status
 from course_lib.grading.trials import quietly
 
+#: Saved notebooks hold these words in their outputs, and grading looks for them there.
+PASSED = "Passed. Your `{name}` is right on all {count} inputs."
+
 
 def judge(exercise: Exercise, answer: Answer, others: Mapping[str, Exercise]) -> Result:
     """Grade one answer. `others` are the exercises whose answers it may be built on."""
@@ -66,7 +69,11 @@ def verdict(exercise: Exercise, seen: Observation) -> Result:
             run = smallest(Finding(message, evidence.wrong))
             return Result(name, "missing", (message,), example_of(evidence, run))
         findings = _diagnose(evidence)
-        return _failure(evidence, findings) if findings else _success(evidence)
+        if findings:
+            return _failure(evidence, findings)
+        return (
+            _delegated(name, f"course_lib.{seen.borrowed}") if seen.borrowed else _success(evidence)
+        )
 
 
 def not_attempted(name: str, *why: str) -> Result:
@@ -133,7 +140,7 @@ def _success(evidence: Evidence) -> Result:
     ):
         tips.append("You return a list. Code that builds on this function will expect an array.")
     name = evidence.exercise.name
-    passed = f"Passed. Your `{name}` is right on all {len(evidence.graded)} inputs."
+    passed = PASSED.format(name=name, count=len(evidence.graded))
     return Result(
         name, "passed", (passed,), notes=tuple(f"Tip: {tip}" for tip in dict.fromkeys(tips))
     )

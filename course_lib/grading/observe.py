@@ -1,13 +1,14 @@
 """Runs a learner's function through an exercise's trials and records what it does."""
 
 import contextlib
+import functools
 import inspect
 import io
 import linecache
 import re
 import sys
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from types import CodeType, FrameType
@@ -22,6 +23,11 @@ from course_lib.grading.trials import fresh, quietly, trials_of
 LIBRARIES = {"sklearn", "scipy", "keras", "tf_keras", "tensorflow", "torch", "jax"}
 NOT_THE_LEARNERS = LIBRARIES | {"numpy", "pandas", "course_lib"} | sys.stdlib_module_names
 MOST_TEXT = 600
+_EXERCISES = "course_lib.exercises."
+
+
+class TooMuch(Exception):
+    """An answer's results are larger than its observer will keep."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Observation:
     """The ready-made solution that it called, if any, as "package.name"."""
     helpers: tuple[str, ...] = ()
     """The names of the learner's other top-level functions that it called."""
+    borrowed: str = ""
+    """A function that it called from among those that describe the exercises, if any."""
 
 
 @dataclass(frozen=True)
@@ -74,22 +82,40 @@ class LiveAnswer:
         self._function = function
 
     def helper(self, name: str) -> "LiveAnswer":
-        return LiveAnswer(_globals(self._function)[name])
+        return LiveAnswer(globals_of(self._function)[name])
 
     def observe(self, exercise: Exercise, mended: Exercise | None = None) -> Observation:
         replaced = {mended.name: mended.reference} if mended else {}
         return observe(self._function, task_of(exercise), replaced)
 
 
-def observe(function: Function, task: Task, replaced: Mapping[str, Function]) -> Observation:
+def name_of(answer: Any, scope: Mapping[str, Any], names: Collection[str]) -> str:
+    """The exercise that a function answers: its own name, or the one that it is assigned to."""
+    own = str(getattr(answer, "__name__", ""))
+    if own in names and scope.get(own) is answer:
+        return own
+    return next((name for name in names if name in scope and scope[name] is answer), own)
+
+
+def observe(
+    function: Function,
+    task: Task,
+    replaced: Mapping[str, Function],
+    most_bytes: float = float("inf"),
+) -> Observation:
     """Make the task's calls, with some of the function's global names replaced meanwhile."""
-    scope = _globals(function)
+    scope = globals_of(function)
     own = {name: scope[name] for name in replaced if name in scope}
     scope.update(replaced)
     calls: dict[CodeType, str] = {}
+    outcomes = []
     try:
         with quietly():
-            outcomes = tuple(_call(function, task, *call, calls) for call in task.calls)
+            for call in task.calls:
+                outcomes.append(_call(function, task, *call, calls))
+                most_bytes -= sum(array.nbytes for array in outcomes[-1].arrays)
+                if most_bytes < 0:
+                    raise TooMuch
     finally:
         scope.update(own)
     helpers = tuple(
@@ -99,10 +125,12 @@ def observe(function: Function, task: Task, replaced: Mapping[str, Function]) ->
         and module.partition(".")[0] not in NOT_THE_LEARNERS
         and getattr(scope.get(code.co_name), "__code__", None) is code
     )
-    return Observation(outcomes, _ready_made(task, calls), helpers)
+    return Observation(tuple(outcomes), _ready_made(task, calls), helpers, _borrowed(calls))
 
 
-def _globals(function: Function) -> dict[str, Any]:
+def globals_of(function: Function) -> dict[str, Any]:
+    while isinstance(function, functools.partial):
+        function = function.func
     return getattr(inspect.unwrap(function), "__globals__", {})
 
 
@@ -166,6 +194,17 @@ def _ready_made(task: Task, calls: Mapping[CodeType, str]) -> str:
         name = code.co_qualname.partition(".")[0]
         if package in LIBRARIES and is_function and re.fullmatch(task.ready_made, name):
             return f"{package}.{name}"
+    return ""
+
+
+def _borrowed(calls: Mapping[CodeType, str]) -> str:
+    """An exercise's file holds a right version, of which its known mistakes are variations."""
+    for code, module in calls.items():
+        name = code.co_qualname.partition(".")[0]
+        is_reference = name == module.rpartition(".")[2]  # another exercise's may be built on
+        is_called = code.co_flags & inspect.CO_OPTIMIZED and name.isidentifier()
+        if module.startswith(_EXERCISES) and is_called and not is_reference:
+            return name
     return ""
 
 

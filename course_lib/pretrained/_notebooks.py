@@ -8,7 +8,7 @@ from course_lib._errors import CourseError
 from course_lib._text import Reading
 from course_lib.language.errors import ModelError
 from course_lib.language.rewiring import Function
-from course_lib.sandbox import job
+from course_lib.sandbox.program import define
 from course_lib.submissions import files
 from course_lib.submissions.program import Work
 
@@ -40,17 +40,28 @@ class Notebooks:
 
         This runs the definition and the statements that it needs, and nothing else.
         """
-        found = self._work.find(name)
+        holders = self._work.holders(name)
+        work = self._work.preferring(holders[-1]) if holders else self._work
+        found = work.find(name)
         if not found.definitions:
             if found.garbled:
                 raise ModelError(found.garbled.about(name))
             if found.has_stub:
                 return None, f"the reference (your {name} is not written yet)"
             return None, f"the reference (no {name} was found)"
-        place, before = found.definitions[-1].place, sys.path[:]
+        place, program = found.definitions[-1].place, work.program(name)
+        checked = work.checked(name, work.documents[-1])
+        if checked.checks and work.is_whole(checked):
+            program = checked.program(checked.slice.statements)
+            for statement in checked.unsure[:1]:
+                print(
+                    f"Your {name} may depend on what {statement.place} does, which is not run "
+                    f"here. To be sure of using what you checked, pass {name}={name}."
+                )
+        before = sys.path[:]
         sys.path += self._folders  # for their own modules
         try:
-            scope, failed = job.define(self._work.program(name))
+            scope, failed = define(program)
         finally:
             sys.path[:] = before
         if callable(scope.get(name)):

@@ -1,25 +1,50 @@
 """An answer that the checker observes from outside the process in which it runs."""
 
+import contextlib
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from course_lib.grading import Exercise, Result
 from course_lib.grading.judge import judge
 from course_lib.grading.observe import Observation, task_of
 from course_lib.grading.outcome import Raised
-from course_lib.sandbox.job import Job, Program, Runner
+from course_lib.sandbox.job import Job, Runner, asking
 from course_lib.sandbox.limits import Stopped
+from course_lib.sandbox.program import Program
+from course_lib.sandbox.wire import Reply
 
 #: From a function's name, and that of the answer which calls it if any, to what defines it.
 Programs = Callable[[str, str], Program]
 
+_TOO_LONG = (
+    "Your `{name}` ran for more than {seconds} seconds and was stopped. Look for a loop that "
+    "never ends, in it or in code that it depends on."
+)
 _STOPPED = {
-    "time": "Your `{name}` ran for more than {seconds} seconds and was stopped. Look for a loop "
-    "that never ends, in it or in code that it depends on.",
+    "time": _TOO_LONG,
+    "clock": _TOO_LONG,
     "memory": "Your `{name}` used too much memory and was stopped. Check the sizes of your arrays.",
     "output": "Your `{name}` returned far more data than expected. Check the shape of your result.",
     "crash": "Your `{name}` ended its process without a result: it exited, crashed or ran out of "
     "memory.",
 }
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A verdict, and the reply that it was drawn from."""
+
+    answer: "ConfinedAnswer"
+    result: Result
+    reply: Reply
+    lost: str = ""
+    """Why the process gave no reply at all, as `Stopped` says."""
+
+    @property
+    def errors(self) -> list[Raised]:
+        """Those of the statements, and then those of the answer."""
+        outcomes = self.reply.seen.outcomes if self.reply.seen else ()
+        return list(filter(None, [self.reply.failed, *(o.raised for o in outcomes)]))
 
 
 class _NoAnswer(Exception):
@@ -31,8 +56,7 @@ class ConfinedAnswer:
 
     def __init__(self, name: str, programs: Programs, runner: Runner, caller: str = "") -> None:
         self._name, self._programs, self._runner, self._caller = name, programs, runner, caller
-        self.failed: Raised | None = None
-        """The error of the first statement that could not run, if any."""
+        self._replies: list[Reply] = []
 
     def helper(self, name: str) -> "ConfinedAnswer":
         return ConfinedAnswer(name, self._programs, self._runner, self._name)
@@ -40,18 +64,31 @@ class ConfinedAnswer:
     def observe(self, exercise: Exercise, mended: Exercise | None = None) -> Observation:
         replaced = {mended.name: mended.reference} if mended else {}
         job = Job(self._programs(self._name, self._caller), task_of(exercise), replaced)
-        seen, self.failed = self._runner.run(job)
-        if seen is None:
+        self._replies.append(reply := self._runner.run(job))
+        if reply.stopped:
+            raise Stopped(reply.stopped)
+        if reply.seen is None:
             raise _NoAnswer
-        return seen
+        return reply.seen
 
-    def judged(self, exercise: Exercise, others: Mapping[str, Exercise]) -> Result:
+    def judged(self, exercise: Exercise, others: Mapping[str, Exercise]) -> Judged:
         """The checker's verdict, or else why the process gave it nothing to judge."""
-        name = exercise.name
+        name, lost = exercise.name, ""
         try:
-            return judge(exercise, self, others)
+            result = judge(exercise, self, others)
         except _NoAnswer:
-            return Result(name, "error", (f"After your code ran, `{name}` was not a function.",))
+            result = Result(name, "error", (f"After your code ran, `{name}` was not a function.",))
         except Stopped as stop:
             message = _STOPPED[stop.why].format(name=name, seconds=self._runner.limits.seconds)
-            return Result(name, "timeout" if stop.why == "time" else "error", (message,))
+            is_late = stop.why in ("time", "clock")
+            result = Result(name, "timeout" if is_late else "error", (message,))
+            lost = "" if self._replies else stop.why
+        return Judged(self, result, self._replies[0] if self._replies else Reply(None, None), lost)
+
+    def passes(self, checker: bytes) -> bool:
+        """Whether the `check` of another copy of the package, given as a zip, passes it."""
+        job = Job(self._programs(self._name, ""), asking(self._name), {}, checker)
+        with contextlib.suppress(Stopped):
+            seen = self._runner.run(job).seen
+            return bool(seen and [a.tolist() for a in seen.outcomes[0].arrays] == [True])
+        return False

@@ -95,12 +95,17 @@ def forbid_new_processes() -> None:
     _call("prctl", 22, ctypes.c_ulong(2), program)  # PR_SET_SECCOMP, SECCOMP_MODE_FILTER
 
 
-def give_up_root() -> None:
-    """Become the user `nobody`, if we are root and Python's library would still be readable."""
+def can_give_up_root() -> bool:
+    """Whether we are root, and Python's library would still be readable if we were not."""
     if sys.platform != "linux" or os.geteuid() != 0:
-        return
+        return False
     folders = {*Path(os.__file__).parents, *Path(__file__).parents}
-    if all(folder.stat().st_mode & 0o001 for folder in folders):
+    return all(folder.stat().st_mode & 0o001 for folder in folders)
+
+
+def give_up_root() -> None:
+    """Become the user `nobody`, if we can."""
+    if sys.platform == "linux" and can_give_up_root():
         os.chown(".", NOBODY, NOBODY)
         os.setgroups([])
         os.setgid(NOBODY)

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from course_lib._bundle import PACKAGE
-from course_lib.sandbox.confine import NOBODY, SCRATCH
+from course_lib.sandbox.confine import NOBODY, SCRATCH, can_give_up_root
 from course_lib.sandbox.limits import Limits
 
 
@@ -24,6 +24,10 @@ class Isolation:
     """Forking is far faster than starting Python, but only safe on Linux once NumPy is loaded."""
     as_nobody: bool = False
     """For a container in which we are root and bubblewrap cannot run."""
+
+    @property
+    def confines(self) -> bool:
+        return bool(self.sandbox) or (self.as_nobody and can_give_up_root())
 
 
 def sandboxes(limits: Limits, secret: Sequence[Path]) -> Iterator[Isolation]:

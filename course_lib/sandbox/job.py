@@ -1,35 +1,18 @@
 """What is sent to an answer's process, and what it does with it."""
 
-import __future__
-
-import linecache
+import importlib
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType
 from typing import Any, Protocol
 
-import numpy as np
-
-from course_lib import blocks
 from course_lib.grading.exercise import Function
-from course_lib.grading.observe import Task, describe, observe
-from course_lib.grading.outcome import Raised
+from course_lib.grading.observe import Observation, Task, TooMuch, globals_of, observe
 from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.program import Program, define
+from course_lib.sandbox.replay import Replay
 from course_lib.sandbox.wire import Reply
-
-_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
-
-
-@dataclass(frozen=True)
-class Program:
-    statements: tuple[tuple[str, str], ...]
-    """Each one's place and source."""
-    cells: Mapping[str, list[str]]
-    """The lines at each place, to quote in feedback."""
-    modules: Mapping[str, str]
-    """The learner's own .py files, if the statements import one."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +20,18 @@ class Job:
     program: Program
     task: Task
     replaced: Mapping[str, Function]
+    checker: bytes = b""
+    """A zipped copy of this package, whose `check` is asked in place of making the task's calls."""
+
+    def limits(self, usual: Limits) -> Limits:
+        """A replay times each statement itself, and may have to stop a few before it is done."""
+        return usual.longer(3) if self.program.steps else usual
 
 
 class Runner(Protocol):
     limits: Limits
+    confined: bool
+    """Whether code that it runs is kept from the user's files."""
 
     def run(self, job: Job) -> Reply:
         """The answer's reply. Raises `Stopped` if it gave none."""
@@ -49,46 +40,53 @@ class Runner(Protocol):
         """End every process that this runner started."""
 
 
-def perform(job: Job) -> Reply:
-    """Run in the answer's own process. Also returns the first statement's error, if one failed."""
-    for name, source in job.program.modules.items():
-        Path(f"{name}.py").write_text(source, encoding="utf-8")
-    if job.program.modules:
+def asking(name: str) -> Task:
+    """The task of a job that has a `checker`. Its one result is whether the answer passed."""
+    return Task(name, (), (((), 1),), "", ("", ""))
+
+
+def perform(job: Job, limits: Limits) -> Reply:
+    """Run in the answer's own process."""
+    program, name = job.program, job.task.name
+    for path, source in program.files.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(source, encoding="utf-8")
+    if program.files or program.steps:
         sys.path.append(str(Path.cwd()))
-    scope, failed = define(job.program)
-    answer = scope.get(job.task.name)
-    seen = observe(answer, job.task, job.replaced) if callable(answer) else None
-    return seen, failed
+    their_check = _load(job.checker) if job.checker else None
 
+    def look(answer: Any) -> Observation | None:
+        if callable(answer) and program.subject not in ("", name):
+            answer = globals_of(answer).get(name)
+        if not callable(answer):
+            return None
+        function = (lambda: bool(their_check(_named(name, answer)))) if their_check else answer
+        return observe(function, job.task, job.replaced, limits.output)
 
-def define(program: Program) -> tuple[dict[str, Any], Raised | None]:
-    """Run the statements in this process. Returns the names that they set, and the first error."""
-    remember_lines(program)
-    # Every notebook starts by importing these two, so deleting that cell costs nothing.
-    scope: dict[str, Any] = {"__name__": "submission", "np": np, "blocks": blocks}
-    waiting = list(program.statements)
-    while True:  # cells may have been moved, so a statement that failed gets another turn
-        failed = [(step, error) for step in waiting if (error := _run(*step, scope))]
-        if len(failed) in (0, len(waiting)):
-            break
-        waiting = [step for step, _ in failed]
-    return scope, failed[0][1] if failed else None
-
-
-def remember_lines(program: Program) -> None:
-    """So that an error can quote the line at which it arose."""
-    for place, lines in program.cells.items():
-        linecache.cache[place] = (0, None, [f"{line}\n" for line in lines], place)
-
-
-def compiled(place: str, source: str, mode: str = "exec") -> CodeType:
-    """Annotations stay unevaluated, so a type that was never imported does no harm."""
-    return compile(source, place, mode, flags=_LAZY_ANNOTATIONS, dont_inherit=True)
-
-
-def _run(place: str, source: str, scope: dict[str, Any]) -> Raised | None:
     try:
-        exec(compiled(place, source), scope)
-    except (Exception, SystemExit) as error:
-        return describe(error)
-    return None
+        if program.steps:
+            return Replay(program, look, limits).run()
+        scope, failed = define(program)
+        return Reply(look(scope.get(program.subject or name)), failed)
+    except TooMuch:
+        return Reply(None, None, stopped="output")
+
+
+def _load(checker: bytes) -> Function:
+    """Put another copy of the package in this one's place. The process cannot be used again."""
+    Path("checker.zip").write_bytes(checker)
+    sys.path.insert(0, str(Path("checker.zip").resolve()))
+    for module in [name for name in sys.modules if name.startswith("course_lib")]:
+        del sys.modules[module]
+    return importlib.import_module("course_lib").check
+
+
+def _named(name: str, answer: Function) -> Function:
+    if getattr(answer, "__name__", "") == name:
+        return answer
+
+    def named(*args: Any) -> Any:
+        return answer(*args)
+
+    named.__name__ = name
+    return named

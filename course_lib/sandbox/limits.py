@@ -1,6 +1,6 @@
 """How much one answer may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,15 @@ class Limits:
         """For an answer that sleeps or waits, and so uses no processor time."""
         return 3 * self.seconds
 
+    def longer(self, times: int) -> "Limits":
+        return replace(self, seconds=times * self.seconds)
+
 
 class Stopped(Exception):
-    """An answer's process gave no result: `why` is "time", "memory", "output" or "crash"."""
+    """An answer's process gave no result.
+
+    `why` is "time" (the processor's), "clock", "memory", "output" or "crash".
+    """
 
     def __init__(self, why: str) -> None:
         super().__init__(why)

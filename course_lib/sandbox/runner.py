@@ -21,8 +21,9 @@ from course_lib._errors import CourseError
 from course_lib.grading.observe import Task
 from course_lib.sandbox import wire
 from course_lib.sandbox.isolation import Isolation, library_paths, sandboxes
-from course_lib.sandbox.job import Job, Program, Runner
+from course_lib.sandbox.job import Job, Runner
 from course_lib.sandbox.limits import Limits, Stopped
+from course_lib.sandbox.program import Program
 
 _KEPT_VARIABLES = (
     "PATH",
@@ -75,7 +76,7 @@ class ForkRunner:
     """Asks a server, which has NumPy loaded, for a fresh child for each job."""
 
     def __init__(self, limits: Limits, isolation: Isolation) -> None:
-        self.limits = limits
+        self.limits, self.confined = limits, isolation.confines
         self._command = _command(limits, isolation)
         self._server: subprocess.Popen[bytes] | None = None
         self._ending = False
@@ -105,18 +106,19 @@ class ForkRunner:
             with theirs:
                 socket.send_fds(self._control, [b"J"], [theirs.fileno()])
             try:
-                data = self._exchange(ours, pickle.dumps(job))
+                data = self._exchange(ours, job)
             finally:
                 self._ending = True
                 with contextlib.suppress(OSError):
                     self._control.sendall(b"K")
         return wire.decode(data, job.task) or _stopped(self._await_ending())
 
-    def _exchange(self, channel: socket.socket, request: bytes) -> bytes:
-        deadline, data = time.monotonic() + self.limits.wall_seconds, bytearray()
+    def _exchange(self, channel: socket.socket, job: Job) -> bytes:
+        seconds = job.limits(self.limits).wall_seconds
+        deadline, data = time.monotonic() + seconds, bytearray()
         try:
-            channel.settimeout(self.limits.wall_seconds)
-            channel.sendall(request)
+            channel.settimeout(seconds)
+            channel.sendall(pickle.dumps(job))
             while chunk := channel.recv(2**16):
                 data += chunk
                 if len(data) > self.limits.output:
@@ -124,7 +126,7 @@ class ForkRunner:
                 if time.monotonic() > deadline:
                     raise TimeoutError
         except TimeoutError:
-            raise Stopped("time") from None
+            raise Stopped("clock") from None
         except ConnectionError:
             pass
         return bytes(data)
@@ -157,7 +159,7 @@ class SpawnRunner:
     """Starts a new interpreter for each job."""
 
     def __init__(self, limits: Limits, isolation: Isolation) -> None:
-        self.limits = limits
+        self.limits, self.confined = limits, isolation.confines
         self._command = _command(limits, isolation)
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -183,7 +185,7 @@ class SpawnRunner:
         ):
             self._child = child
             try:
-                data = self._exchange(child, pickle.dumps(job))
+                data = self._exchange(child, job)
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.wait(1)  # for its own exit status
             finally:
@@ -191,21 +193,21 @@ class SpawnRunner:
         # bubblewrap reports a signal as its number plus 128.
         return wire.decode(data, job.task) or _stopped(abs(child.returncode) % 128)
 
-    def _exchange(self, child: "subprocess.Popen[bytes]", request: bytes) -> bytes:
+    def _exchange(self, child: "subprocess.Popen[bytes]", job: Job) -> bytes:
         requests, replies = child.stdin, child.stdout
         assert requests and replies
         if not replies.read(1):  # the clock starts once Python and NumPy have
             raise CourseError(_CANNOT_START)
         with contextlib.suppress(BrokenPipeError), requests:
-            requests.write(request)
+            requests.write(pickle.dumps(job))
         data: list[bytes] = []
         most = self.limits.output
         reader = threading.Thread(target=lambda: data.append(replies.read(most + 1)), daemon=True)
         reader.start()
-        deadline = time.monotonic() + self.limits.wall_seconds
+        deadline = time.monotonic() + job.limits(self.limits).wall_seconds
         while reader.is_alive():
             if time.monotonic() > deadline:
-                raise Stopped("time")
+                raise Stopped("clock")
             if _memory_of(child) > self.limits.memory + 2**27:
                 raise Stopped("memory")
             reader.join(0.05)

@@ -8,7 +8,7 @@ import io
 import json
 import math
 from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,24 @@ from course_lib._text import printable
 from course_lib.grading.observe import MOST_TEXT, Observation, Task
 from course_lib.grading.outcome import Array, Outcome, Raised
 
-Reply = tuple[Observation | None, Raised | None]
-
 _DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}
 
 
-def encode(seen: Observation | None, failed: Raised | None) -> bytes:
+class Reply(NamedTuple):
+    seen: Observation | None
+    """None if there was no function to observe, or if a replay never checked it."""
+    failed: Raised | None
+    """The first error of a statement that the answer may depend on."""
+    stopped: str = ""
+    """Why the observation was given up, as `Stopped` would say."""
+    cut: bool = False
+    """Whether a replay had to interrupt such a statement."""
+    after_error: bool = False
+    """Whether a replay came to such a statement after an error in the same place."""
+
+
+def encode(reply: Reply) -> bytes:
+    seen, failed, *rest = reply
     contents = []
 
     def array(values: Array) -> tuple[str, tuple[int, ...]]:
@@ -33,8 +45,15 @@ def encode(seen: Observation | None, failed: Raised | None) -> bytes:
         raised = o.raised and astuple(o.raised)
         return [list(map(array, o.arrays)), o.returned, raised, o.changed, o.printed]
 
-    body = seen and [list(map(outcome, seen.outcomes)), seen.delegated_to, seen.helpers]
-    return b"".join([json.dumps([body, failed and astuple(failed)]).encode(), b"\n", *contents])
+    body = seen and [
+        list(map(outcome, seen.outcomes)),
+        seen.delegated_to,
+        seen.helpers,
+        seen.borrowed,
+    ]
+    return b"".join(
+        [json.dumps([body, failed and astuple(failed), *rest]).encode(), b"\n", *contents]
+    )
 
 
 def decode(data: bytes, task: Task) -> Reply | None:
@@ -55,15 +74,20 @@ def decode(data: bytes, task: Task) -> Reply | None:
         )
 
     try:
-        body, failed = json.loads(stream.readline(2**20))
+        body, failed, stopped, cut, after_error = json.loads(stream.readline(2**20))
+        if stopped not in ("", "time", "output"):
+            return None
+        reply = Reply(None, _raised(failed), stopped, bool(cut), bool(after_error))
         if body is None:
-            return None, _raised(failed)
-        outcomes, delegated_to, helpers = body
+            return reply
+        outcomes, delegated_to, helpers, borrowed = body
         if len(outcomes) != len(task.calls):
             return None
         called = tuple(dict.fromkeys(map(_text, helpers)))
-        seen = Observation(tuple(outcome(*o) for o in outcomes), _text(delegated_to), called)
-        return None if stream.read(1) else (seen, _raised(failed))
+        seen = Observation(
+            tuple(outcome(*o) for o in outcomes), _text(delegated_to), called, _text(borrowed)
+        )
+        return None if stream.read(1) else reply._replace(seen=seen)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
         return None
 

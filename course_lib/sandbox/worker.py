@@ -23,8 +23,9 @@ import numpy as np
 
 from course_lib.grading.observe import Task
 from course_lib.sandbox import confine, wire
-from course_lib.sandbox.job import Job, Program, perform
+from course_lib.sandbox.job import Job, perform
 from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.program import Program
 
 READY = b"R"
 
@@ -43,14 +44,14 @@ def _work(jobs: BinaryIO, settings: Settings, *, nested: bool) -> bytes:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
-    confine.set_limits(settings.limits)
+    confine.set_limits(job.limits(settings.limits))
     if nested:
         confine.hide_processes()
     if settings.as_nobody:
         confine.give_up_root()
     if settings.sandboxed:
         confine.forbid_new_processes()
-    return wire.encode(*perform(job))
+    return wire.encode(perform(job, settings.limits))
 
 
 def _forked(channel: socket.socket, settings: Settings) -> NoReturn:
@@ -66,7 +67,7 @@ def _warm_up() -> None:
     source = "def f(x): return np.exp(x - x.mean(0)) @ x.var(0) / np.sqrt(x.sum())"
     task = Task("f", ("x",), (((np.eye(2),), 1),) * 20, "", ("", ""))
     job = Job(Program((("warm-up", source),), {}, {}), task, {})
-    wire.encode(*perform(pickle.loads(pickle.dumps(job))))
+    wire.encode(perform(pickle.loads(pickle.dumps(job)), Limits()))
 
 
 def once(settings: Settings) -> NoReturn:
@@ -74,7 +75,7 @@ def once(settings: Settings) -> NoReturn:
     replies.write(READY)
     replies.flush()
     if not settings.sandboxed:  # in case the grader is killed; a sandbox dies with it anyway
-        threading.Timer(settings.limits.wall_seconds + 5, os._exit, [1]).start()
+        threading.Timer(settings.limits.longer(3).wall_seconds + 5, os._exit, [1]).start()
     try:
         replies.write(_work(sys.stdin.buffer, settings, nested=False))
         replies.flush()

@@ -29,7 +29,7 @@ class Unreadable(Exception):
     """A file that cannot be graded. The message gives the cause and the remedy."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Document:
     """A file's code. A cell is numbered among all the cells; a script is one cell, numbered 0."""
 
@@ -39,6 +39,11 @@ class Document:
     """The cells that were written in the site's editors, each with its exercise's name."""
     encoding: str = ""
     """What it was read as, if that was not Unicode. Its owner must then be told."""
+    ids: Mapping[int, str] = field(default_factory=dict)
+    prose: Mapping[int, str] = field(default_factory=dict)
+    """The Markdown and raw cells."""
+    outputs: Mapping[int, str] = field(default_factory=dict)
+    """The text that was saved under each cell that mentions `check`."""
 
     def place(self, cell: int) -> str:
         if not self.name:  # still on the site, where there is no file
@@ -147,13 +152,22 @@ def _json(text: str) -> Any:
 def _notebook(name: str, notebook: Any) -> Document:
     try:
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        code = tuple(
-            (number, "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n"))
-            for number, cell in enumerate(cells, 1)
-            if cell.get("cell_type") == "code"
-        )
-        ids = {number: str(cell.get("id")) for number, cell in enumerate(cells, 1)}
+        numbered = dict(enumerate(cells, 1))
+        texts = {
+            n: "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n")
+            for n, cell in numbered.items()
+        }
+        code = {n: texts.pop(n) for n, cell in numbered.items() if cell.get("cell_type") == "code"}
+        ids = {n: str(cell.get("id")) for n, cell in numbered.items()}
     except (LookupError, TypeError, AttributeError, RecursionError):
         raise Unreadable(f"it does not have a notebook's structure. {_SAVE_AGAIN}") from None
     editors = {n: id.removesuffix(_EDITOR) for n, id in ids.items() if id.endswith(_EDITOR)}
-    return Document(name, code, editors)
+    outputs = {n: _output(numbered[n]) for n, source in code.items() if "check" in source}
+    return Document(name, tuple(code.items()), editors, ids=ids, prose=texts, outputs=outputs)
+
+
+def _output(cell: Any) -> str:
+    with contextlib.suppress(LookupError, TypeError, AttributeError):
+        parts = (o.get("text") or o.get("data", {}).get("text/plain", "") for o in cell["outputs"])
+        return "\n".join(map("".join, parts))
+    return ""

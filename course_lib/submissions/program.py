@@ -2,19 +2,21 @@
 
 import ast
 import builtins
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import PurePath
 
 from course_lib.grading import Exercise
-from course_lib.sandbox.job import Program
+from course_lib.sandbox.program import Program
+from course_lib.submissions import modules
+from course_lib.submissions.checked import Checked
 from course_lib.submissions.files import Document
 from course_lib.submissions.statements import Garbled, Statement, statements_of
-
-MOST_NEEDED = 500
+from course_lib.submissions.timeline import MOST_NEEDED, Timeline
+from course_lib.submissions.versions import by_plausibility
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,83 @@ class Work:
     """
 
     def __init__(self, documents: Sequence[Document], exercises: Mapping[str, Exercise]) -> None:
-        self._documents = documents
-        self._exercises = exercises
-        self.garbled: list[Garbled] = []
+        self.exercises = exercises
+        self._parsed = {document: statements_of(document) for document in documents}
+        self._timelines: dict[Document, Timeline] = {}
+        self._arrange(by_plausibility(documents))
+
+    def _arrange(self, documents: list[Document]) -> None:
+        self.documents = documents
+        self.garbled = [garbled for document in documents for garbled in self._parsed[document][1]]
         self._order: dict[Statement, int] = {}
         self._touching: dict[str, list[Statement]] = defaultdict(list)
         for document in documents:
-            statements, garbled = statements_of(document)
-            self.garbled += garbled
-            for statement in statements:
+            for statement in self.statements(document):
                 self._order[statement] = len(self._order)
                 for name in statement.binds | statement.changes:
                     self._touching[name].append(statement)
 
+    def statements(self, document: Document) -> list[Statement]:
+        return self._parsed[document][0]
+
+    def timeline(self, document: Document) -> Timeline:
+        if document not in self._timelines:
+            self._timelines[document] = Timeline(
+                document, self.statements(document), self.exercises
+            )
+        return self._timelines[document]
+
+    def preferring(self, document: Document) -> "Work":
+        """The same work, if this file were the one that the learner meant."""
+        if document is self.documents[-1]:
+            return self
+        work = copy.copy(self)
+        work._arrange([*(d for d in self.documents if d is not document), document])
+        return work
+
+    def holders(self, name: str) -> list[Document]:
+        """The files that answer an exercise, the likeliest last. A script that a notebook imports
+        and checks is part of that notebook's answer."""
+        defining = list(dict.fromkeys(s.document for s in self.find(name).definitions))
+        holders = list(defining)
+        for document in (d for d in self.documents if d not in defining):
+            if not any("check" in source and name in source for _, source in document.cells):
+                continue
+            checked = self.checked(name, document)
+            statements = checked.slice.statements if checked.checks else []
+            binders = [s for s in statements if s.binds & {name, "*"}]
+            if not checked.checks or (
+                all(self.is_stub(s, name) for s in binders) and not checked.unsure
+            ):
+                continue
+            used = modules.imported(statements, modules.handed_in(self.documents, document))
+            scripts = [d for d in holders if modules.module_name(d) in used]
+            holders = [d for d in holders if d not in scripts]
+            if scripts or used or not defining:
+                holders.append(document)
+        return [document for document in self.documents if document in holders]
+
+    def checked(self, name: str, document: Document) -> Checked:
+        """The answer as one file's last check of it found it. The site's editors have no checks."""
+        own = [s for s in self.find(name).definitions if s.document is document][-1:]
+        since = next(((s.cell, s.node.lineno) for s in own), (0, 0))
+        if any(s.editor for s in own):
+            since = (document.cells[-1][0] + 1, 0)
+        garbled = {g.place for g in self._parsed[document][1]}
+        scripts = modules.handed_in(self.documents, document)
+        return Checked(name, self.timeline(document), since, scripts, garbled)
+
+    def is_whole(self, checked: Checked) -> bool:
+        """Whether a check found every name that it needs defined, and none as a stub."""
+        statements = checked.slice.statements
+        is_stub = any(
+            self.is_stub(s, name) for s in statements for name in s.binds & self.exercises.keys()
+        )
+        return not is_stub and not any(self._touching[name] for name in checked.slice.unbound)
+
     def find(self, name: str) -> Found:
         binders = self._candidates(name)
-        attempts = [s for s in binders if not self._is_stub(s, name)]
+        attempts = [s for s in binders if not self.is_stub(s, name)]
         # `softmax = my_softmax` is an answer. `softmax = e / e.sum()` is a variable that happens
         # to share the name, and `from scipy.special import softmax` may be there to compare with.
         defined = [s for s in attempts if self._defines_function(s, name)]
@@ -73,10 +136,11 @@ class Work:
         return self.runnable(self.needed(caller if is_callers_own else name))
 
     def runnable(self, statements: Sequence[Statement]) -> Program:
+        files = self._files(statements[-1].document) if statements else {}
         return Program(
             statements=tuple((s.place, s.source) for s in statements),
             cells={s.place: s.lines for s in statements},
-            modules=self._modules() if any(map(self._imports_own_file, statements)) else {},
+            files=files if modules.imported(statements, files) else {},
         )
 
     def needed(self, name: str, wanted: Sequence[Statement] = ()) -> list[Statement]:
@@ -113,11 +177,11 @@ class Work:
         binders = [s for s in touching if name in s.binds]
         if not binders or (name in user.binds and user.is_definition):
             return []
-        if name in self._exercises and not is_own and any(s.is_definition for s in binders):
+        if name in self.exercises and not is_own and any(s.is_definition for s in binders):
             return self._function(name)
         if all(s.is_definition for s in binders):
             beside = [s for s in binders if s.place == user.place]
-            return (beside or [s for s in binders if not self._is_stub(s, name)] or binders)[-1:]
+            return (beside or [s for s in binders if not self.is_stub(s, name)] or binders)[-1:]
         # A function reads its globals when it is called; any other statement reads them at once.
         moment = horizon if user.is_definition else self._order[user]
         if any(self._order[s] < moment for s in binders):
@@ -150,28 +214,16 @@ class Work:
         inner = (n for n in ast.walk(statement.node) if isinstance(n, ast.FunctionDef))
         return statement.is_definition or any(node.name == name for node in inner)
 
-    def _is_stub(self, statement: Statement, name: str) -> bool:
+    def is_stub(self, statement: Statement, name: str) -> bool:
         if not isinstance(statement.node, ast.FunctionDef):
             return False
         body = _body(statement.node)
-        given = _stub_body(self._exercises[name].stub) if name in self._exercises else None
+        given = _stub_body(self.exercises[name].stub) if name in self.exercises else None
         return body == given or all(re.match(r"pass$|raise NotImplementedError", s) for s in body)
 
-    def _modules(self) -> dict[str, str]:
-        scripts = (d for d in self._documents if d.name.endswith(".py") and d.cells)
-        return {
-            PurePath(d.name).stem: d.cells[0][1]
-            for d in scripts
-            if PurePath(d.name).stem.isidentifier()
-        }
-
-    def _imports_own_file(self, statement: Statement) -> bool:
-        imported = (
-            getattr(node, "module", None) or getattr(node, "name", None)
-            for node in ast.walk(statement.node)
-            if isinstance(node, ast.ImportFrom | ast.alias)
-        )
-        return not self._modules().keys().isdisjoint(imported)
+    def _files(self, importer: Document) -> dict[str, str]:
+        written = {path: text for _, path, text in modules.written_by(importer)}
+        return modules.handed_in(self.documents, importer) | written
 
 
 def _value(statement: Statement) -> ast.expr | None:

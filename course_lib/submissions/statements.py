@@ -14,6 +14,7 @@ from course_lib.grading.causes import quote_syntax
 from course_lib.submissions.files import Document
 
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls)\s)")
+_TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|prun)\s+(?=\w)")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -49,10 +50,19 @@ class Statement:
         return "\n" * (first - 1) + ast.unparse(node)  # it may share its line with another
 
     @cached_property
+    def outer_nodes(self) -> list[ast.AST]:
+        """The nodes that act on the module's own names."""
+        nodes: list[ast.AST] = [self.node]
+        for node in nodes:
+            if not isinstance(node, _DEFINITIONS + _SCOPES):
+                nodes += ast.iter_child_nodes(node)
+        return nodes
+
+    @cached_property
     def binds(self) -> frozenset[str]:
         """The names that it may give a new value."""
         names = set()
-        for node in _top_level(self.node):
+        for node in self.outer_nodes:
             if isinstance(node, _DEFINITIONS):
                 names.add(node.name)
             elif isinstance(node, ast.alias):
@@ -65,12 +75,12 @@ class Statement:
     def changes(self) -> frozenset[str]:
         """The names whose values it may alter in place, as `t[0] = 1` and `t.append(1)` do."""
         targets = []
-        for node in _top_level(self.node):
+        for node in self.outer_nodes:
             if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
                 targets.append(node.value)
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
                 targets.append(getattr(node.value.func, "value", node.value))
-        return frozenset(filter(None, map(_root_name, targets)))
+        return frozenset(filter(None, map(root_name, targets)))
 
     @cached_property
     def uses(self) -> frozenset[str]:
@@ -82,9 +92,9 @@ class Statement:
         names = set(self.binds) if isinstance(self.node, ast.AugAssign) else set()
         for table in tables:
             tables += table.get_children()
-            names |= {
-                s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()
-            }
+            # Python does not count `n += 1` as reading `n`.
+            read = (s for s in table.get_symbols() if s.is_referenced() or s.is_declared_global())
+            names |= {symbol.get_name() for symbol in read if symbol.is_global()}
         return frozenset(names)
 
     @property
@@ -112,6 +122,7 @@ class Garbled:
     complaint: str
     """What Python says of that line, followed by the line."""
     editor: str | None
+    document: Document
 
     def about(self, name: str) -> str:
         """What to tell a learner whose function of this name stands here."""
@@ -156,14 +167,14 @@ def _parse_cell(
             what = getattr(error, "msg", "it cannot be parsed")
             complaint = quote_syntax(what, lines[number - 1])
             text = "\n".join(lines[start:end])
-            garbled.append(
-                Garbled(document.place(cell), text, number, complaint, document.editors.get(cell))
-            )
+            place, editor = document.place(cell), document.editors.get(cell)
+            garbled.append(Garbled(place, text, number, complaint, editor, document))
     return nodes
 
 
 def _parse(lines: list[str], start: int, end: int, most_magics: int = 50) -> list[ast.stmt]:
-    """Parse a run of lines. A line that Python rejects and IPython would not becomes `pass`."""
+    """Parse a run of lines. A line that Python rejects and IPython would not becomes `pass`,
+    unless it only times a statement."""
     while True:
         try:
             tree = ast.parse("\n".join(lines[start:end]))
@@ -175,7 +186,8 @@ def _parse(lines: list[str], start: int, end: int, most_magics: int = 50) -> lis
             most_magics -= 1
             if not magic or most_magics < 0:
                 raise
-            lines[at] = f"{magic[1]}pass"
+            timed = _TIMED.match(lines[at])
+            lines[at] = timed[1] + lines[at][timed.end() :] if timed else f"{magic[1]}pass"
 
 
 def _check_depth(tree: ast.AST) -> None:
@@ -199,16 +211,7 @@ def _apart(node: ast.stmt) -> Iterator[ast.stmt]:
         yield node
 
 
-def _top_level(root: ast.AST) -> list[ast.AST]:
-    """The nodes that act on the module's own names."""
-    nodes = [root]
-    for node in nodes:
-        if not isinstance(node, _DEFINITIONS + _SCOPES):
-            nodes += ast.iter_child_nodes(node)
-    return nodes
-
-
-def _root_name(node: ast.AST) -> str | None:
+def root_name(node: ast.AST) -> str | None:
     while isinstance(node, ast.Subscript | ast.Attribute):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None

@@ -1,37 +1,169 @@
-"""The verdict on one exercise, with what the learner should know of how its answer was found."""
+"""The verdict on one exercise: what `check` told the learner, and any doubt that it was."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from course_lib.grading import Exercise, Result, causes
 from course_lib.grading.judge import not_attempted
-from course_lib.sandbox.answer import ConfinedAnswer
+from course_lib.sandbox.answer import ConfinedAnswer, Judged, Programs
 from course_lib.sandbox.job import Runner
+from course_lib.sandbox.program import Program
+from course_lib.submissions import doubts
+from course_lib.submissions.checked import Checked
+from course_lib.submissions.files import Document
 from course_lib.submissions.program import Work
+
+
+@dataclass(frozen=True)
+class Verdict:
+    result: Result
+    doubts: tuple[str, ...] = ()
+    """Why a person should look at it."""
 
 
 def verdict_on(
     exercise: Exercise, work: Work, public: Mapping[str, Exercise], runner: Runner
-) -> Result:
+) -> Verdict:
     name = exercise.name
+    holders, doubted = work.holders(name)[::-1], []
+    if holders:
+        verdict = _Hearing(exercise, work, holders[0], public, runner).verdict()
+        result, doubted = verdict.result, list(verdict.doubts)
+    else:
+        result = _unanswered(name, work)
+    if rivals := holders[1:]:
+        meant, others = holders[0].name, ", ".join(rival.name for rival in rivals)
+        note = f"`{name}` is answered in more than one file. {meant} counts, and not {others}."
+        result = replace(result, notes=(*result.notes, note))
+        for rival in rivals:
+            other = _Hearing(exercise, work, rival, public, runner).verdict().result
+            if other.passed != result.passed:
+                doubted.append(doubts.rival(name, holders[0], rival, result.passed))
+                break
+    if not result.passed:
+        doubted += doubts.unseen(name, work, result)
+    return Verdict(result, tuple(doubted))
+
+
+def _unanswered(name: str, work: Work) -> Result:
     found = work.find(name)
-    garbled = found.garbled and found.garbled.about(name)
-    if not found.definitions:
-        if garbled:
-            return Result(name, "error", (garbled,), gist=(f"Your `{name}` is not valid Python.",))
-        if found.has_stub:
-            return not_attempted(name)
-        return not_attempted(name, "No function of that name was found.")
-    answer = ConfinedAnswer(name, work.program, runner)
-    result = answer.judged(exercise, public)
-    notes = []
-    if answer.failed and not result.passed:
-        notes.append(f"A statement that it depends on failed. {causes.explain(answer.failed)}")
-    if len(found.definitions) > 1:
-        notes.append(
-            f"`{name}` is defined more than once ({len(found.definitions)} times). The last "
-            f"definition counts: the one in {found.definitions[-1].place}."
-        )
-    if garbled:
-        notes.append(f"{garbled}\nSo your other definition of it was graded.")
-    return replace(result, notes=(*result.notes, *notes))
+    if found.garbled:
+        gist = (f"Your `{name}` is not valid Python.",)
+        return Result(name, "error", (found.garbled.about(name),), gist=gist)
+    if found.has_stub:
+        return not_attempted(name)
+    return not_attempted(name, "No function of that name was found.")
+
+
+class _Hearing:
+    """Judges the answer in one file."""
+
+    def __init__(
+        self,
+        exercise: Exercise,
+        work: Work,
+        document: Document,
+        public: Mapping[str, Exercise],
+        runner: Runner,
+    ) -> None:
+        self._exercise, self._public, self._runner = exercise, public, runner
+        self._name, self._work, self._document = exercise.name, work.preferring(document), document
+        self._doubts: list[str] = []
+
+    def verdict(self) -> Verdict:
+        name, found = self._name, self._work.find(self._name)
+        checked = self._work.checked(name, self._document)
+        judged = self._as_checked(checked) if checked.checks else None
+        was_checked = judged is not None
+        if judged is None:
+            if not found.definitions:
+                return Verdict(_unanswered(name, self._work), tuple(self._doubts))
+            judged = self._judge(self._work.program)
+        if judged.result.status in ("failed", "error"):
+            judged = self._second_look(judged, checked, was_checked)
+        if not judged.result.passed:
+            self._doubts += doubts.failure(name, judged, self._document, checked.checks)
+            if not self._doubts and self._passes_the_handout(judged):
+                self._doubts.append(doubts.ONLY_THE_HANDOUT.format(name=name))
+
+        notes = []
+        if judged.reply.failed and not judged.result.passed:
+            explained = causes.explain(judged.reply.failed)
+            notes.append(f"A statement that it depends on failed. {explained}")
+        here = [s for s in found.definitions if s.document is self._document]
+        if len(here) > 1:
+            notes.append(
+                f"`{name}` is defined more than once ({len(here)} times). The last "
+                f"definition counts: the one in {here[-1].place}."
+            )
+        if found.garbled:
+            notes.append(f"{found.garbled.about(name)}\nSo your other definition of it was graded.")
+        result = replace(judged.result, notes=(*judged.result.notes, *notes))
+        return Verdict(result, tuple(self._doubts))
+
+    def _as_checked(self, checked: Checked) -> Judged | None:
+        """The verdict of the last check, or None if it could not run or met a stub."""
+        unsure, judged = checked.unsure, None
+        if not (unsure and self._runner.confined):
+            judged = self._run(checked.program(checked.slice.statements))
+            if not judged.result.passed and not unsure:
+                # After an error a notebook goes on with what it had, which the slice has left out.
+                unsure = checked.fragile or (checked.fallible if judged.reply.failed else [])
+        if unsure and self._runner.confined:
+            judged = self._replayed(checked, judged)
+        elif unsure:
+            self._doubts.append(doubts.NOT_REPLAYED.format(name=self._name, place=unsure[0].place))
+        if judged is None or judged.result.passed:
+            return judged
+        kinds = {error.kind for error in judged.errors}
+        lacks_a_cell = "NameError" in kinds and checked.slice.unbound
+        met_a_stub = judged.result.status == "missing" or "NotImplementedError" in kinds
+        is_no_function = not (judged.reply.seen or judged.reply.stopped or judged.lost)
+        return None if lacks_a_cell or met_a_stub or is_no_function else judged
+
+    def _replayed(self, checked: Checked, sliced: Judged | None) -> Judged:
+        judged = self._run(checked.replay(self._work.exercises))
+        if judged.lost:  # some statement ended the process, and nothing shows which
+            judged = sliced or self._run(checked.program(checked.slice.statements))
+            if not judged.lost and not judged.result.passed:
+                self._doubts.append(doubts.UNFINISHED.format(name=self._name))
+            return judged
+        if judged.result.passed:
+            return judged
+        if judged.reply.after_error or checked.fragile:
+            strict = self._run(checked.replay(self._work.exercises, strict=True))
+            if strict.result.passed:
+                return strict
+        if judged.reply.cut and not judged.reply.stopped:
+            self._doubts.append(doubts.UNFINISHED.format(name=self._name))
+        return judged
+
+    def _second_look(self, judged: Judged, checked: Checked, was_checked: bool) -> Judged:
+        """A failure is in doubt if the file, run to its end, leaves an answer that passes."""
+        if self._document.editors or not self._work.find(self._name).definitions:
+            return judged
+        final = checked.at_the_end.statements
+        tried = checked.slice.statements if was_checked else self._work.needed(self._name)
+        is_unbound = not was_checked and any(error.kind == "NameError" for error in judged.errors)
+        if set(final) == set(tried) and not is_unbound:
+            return judged
+        other = self._run(checked.program(final))
+        if not other.result.passed:
+            return judged
+        if is_unbound:
+            return other
+        self._doubts.append(doubts.MENDED_LATER.format(name=self._name))
+        return judged
+
+    def _passes_the_handout(self, judged: Judged) -> bool:
+        checker = doubts.other_checker(self._name, self._document)
+        if not checker or judged.result.status not in ("failed", "error"):
+            return False
+        return judged.answer.passes(checker)
+
+    def _run(self, program: Program) -> Judged:
+        return self._judge(lambda name, caller: program)
+
+    def _judge(self, programs: Programs) -> Judged:
+        answer = ConfinedAnswer(self._name, programs, self._runner)
+        return answer.judged(self._exercise, self._public)

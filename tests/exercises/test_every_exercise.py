@@ -1,10 +1,12 @@
 """For each exercise: its solution passes, and each mistake gets its own diagnosis."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from course_lib import check, exercises, solution
-from course_lib.grading.judge import judge
+from course_lib.grading.judge import judge, verdict
 from course_lib.grading.observe import LiveAnswer
 
 NAMES = sorted(exercises.by_name())
@@ -53,11 +55,12 @@ def test_each_known_mistake_gets_its_own_diagnosis_and_no_other(name):
 
 
 @each_exercise
-def test_a_recipe_with_no_step_replaced_is_right(name):
+def test_a_recipe_with_no_step_replaced_is_right_but_is_no_answer(name):
     exercise = exercises.find(name)
     for recipe in {mistake.function for mistake in exercise.mistakes if mistake.steps}:
-        result = judge(exercise, as_learners(recipe), {})
+        result = verdict(exercise, replace(as_learners(recipe).observe(exercise), borrowed=""))
         assert result.passed, result.feedback
+        assert "hands the work" in judge(exercise, as_learners(recipe), {}).feedback
 
 
 @each_exercise

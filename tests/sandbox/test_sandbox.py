@@ -9,8 +9,9 @@ import pytest
 import course_lib
 from course_lib.grading.observe import Task
 from course_lib.sandbox.isolation import Isolation
-from course_lib.sandbox.job import Job, Program
+from course_lib.sandbox.job import Job
 from course_lib.sandbox.limits import Limits
+from course_lib.sandbox.program import Program
 from course_lib.sandbox.runner import best_isolation, open_runner
 
 each_sandbox = pytest.mark.parametrize("kind", ["nested sandbox", "sandbox each"])
@@ -20,7 +21,7 @@ def works(runner, line):
     """Whether the line runs without an exception, inside an answer."""
     source = f"import os, socket\ndef attempt():\n    {line}\n    return 1"
     task = Task("attempt", (), (((), 1),), "", ("", ""))
-    seen, _ = runner.run(Job(Program((("test", source),), {}, {}), task, {}))
+    seen = runner.run(Job(Program((("test", source),), {}, {}), task, {})).seen
     return seen.outcomes[0].raised is None
 
 

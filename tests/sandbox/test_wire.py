@@ -12,11 +12,11 @@ from course_lib.sandbox import wire
 EXERCISE = exercises.find("standardize")
 TASK = task_of(EXERCISE)
 SEEN = observe(lambda train, test: (train / (1 + train.std(0)), test), TASK, {})
-DATA = wire.encode(SEEN, None)
+DATA = wire.encode(wire.Reply(SEEN, None))
 
 
 def test_an_observation_gets_the_same_feedback_after_the_trip():
-    seen, _ = wire.decode(DATA, TASK)
+    seen = wire.decode(DATA, TASK).seen
     assert verdict(EXERCISE, seen).feedback == verdict(EXERCISE, SEEN).feedback
 
 
@@ -26,7 +26,7 @@ def test_a_reply_that_is_cut_short_is_refused(length):
 
 
 HEADER, _, CONTENTS = DATA.partition(b"\n")
-# Where each thing is in the header: [[outcomes, delegated_to, helpers], failed].
+# Where each thing is in the header: [[outcomes, delegated_to, helpers, borrowed], failed, stopped].
 FIRST = (0, 0, 0)
 DTYPE, SHAPE = (*FIRST, 0, 0, 0), (*FIRST, 0, 0, 1)
 
@@ -54,6 +54,7 @@ def altered(place, value):
         ((0, 1), 7),
         ((0, 2), [["a list"]]),
         ((1,), "no error"),
+        ((2,), "a reason of its own"),
     ],
 )
 def test_a_reply_with_an_impossible_part_is_refused(place, value):
@@ -72,4 +73,6 @@ def test_a_damaged_reply_is_refused_or_keeps_every_number(at, byte):
 
 def test_control_characters_do_not_reach_the_terminal():
     seen = observe(lambda train, test: print("\x1b[2J"), TASK, {})
-    assert "\x1b" not in wire.decode(wire.encode(seen, None), TASK)[0].outcomes[0].printed
+    assert (
+        "\x1b" not in wire.decode(wire.encode(wire.Reply(seen, None)), TASK)[0].outcomes[0].printed
+    )

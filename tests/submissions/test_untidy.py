@@ -3,8 +3,6 @@
 import pytest
 
 from course_lib import exercises, solution
-from course_lib.classroom.assignment import choose
-from course_lib.classroom.grade import grade
 from course_lib.sandbox.isolation import Isolation
 from course_lib.sandbox.limits import Limits
 from course_lib.sandbox.runner import best_isolation, open_runner
@@ -20,22 +18,6 @@ def softmax(x, axis=-1):
 """
 HELPER = "def lifted(x, axis):\n    return BASE ** (x - x.max(axis, keepdims=True))"
 LIMITS = Limits(seconds=1)
-
-
-@pytest.fixture(scope="module")
-def runner():
-    with open_runner(LIMITS, best_isolation(LIMITS)) as runner:
-        yield runner
-
-
-@pytest.fixture
-def graded(runner):
-    def run(files, only="softmax", runner=runner):
-        contents = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
-        readers = [(name, lambda content=content: content) for name, content in contents.items()]
-        return grade("learner", readers, choose(only=only).exercises(), exercises.by_name(), runner)
-
-    return run
 
 
 HARMLESS = {
@@ -94,7 +76,7 @@ HARMLESS = {
 @pytest.mark.parametrize("cells", HARMLESS.values(), ids=HARMLESS)
 def test_this_costs_nothing(graded, notebook, cells):
     result = graded({"Untitled (3).ipynb": notebook(*cells, kernel="my-conda-env")})
-    assert result.score == 1, result.results[0][1].feedback
+    assert (result.score, result.problem) == (1, None), result.results[0][1].feedback
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
