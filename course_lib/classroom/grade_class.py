@@ -10,6 +10,7 @@ from course_lib.classroom import results
 from course_lib.classroom.archives import ZIP_LEGACY
 from course_lib.classroom.assignment import Assignment
 from course_lib.classroom.batch import Plan, mark_all
+from course_lib.classroom.folder import replacing
 from course_lib.classroom.gradebook import read_gradebook
 from course_lib.classroom.intake import Download
 from course_lib.classroom.progress import progress
@@ -54,7 +55,7 @@ def grade_class(
         print(NO_SANDBOX, file=sys.stderr)
     plan = Plan(path, assignment, limits, isolation, legacy, zip_legacy)
     with (
-        results.replacing(out) as draft,
+        replacing(out, gradebook, tell=notices.append) as draft,
         contextlib.closing(mark_all(plan, submissions, workers)) as marks,
         progress(marks, len(submissions)) as shown,
     ):

@@ -1,15 +1,12 @@
-"""The folder of results. It appears whole or not at all, so an interrupted run spoils nothing."""
+"""Writes the tables and the pages of a class's results."""
 
-import contextlib
 import csv
 import json
 import re
-import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from course_lib._errors import CourseError
 from course_lib.classroom.assignment import Assignment
 from course_lib.classroom.batch import Marked
 from course_lib.classroom.grade import FORMAT
@@ -22,38 +19,6 @@ from course_lib.grading.cells import heading
 CSV, JSON, PAGE, FEEDBACK = "grades.csv", "grades.json", "class.html", "feedback"
 GRADEBOOK, UNMATCHED = "gradebook.csv", "unmatched.txt"
 OURS = (CSV, JSON, PAGE, FEEDBACK, GRADEBOOK, UNMATCHED)
-
-
-@contextlib.contextmanager
-def replacing(out: Path) -> Iterator[Path]:
-    """A draft folder that takes the place of `out` at the end. The user's own files there stay."""
-    if out.is_file() or (not (out / JSON).exists() and any((out / n).exists() for n in OURS)):
-        raise CourseError(f"{out} holds files that grading would replace. Choose another --out.")
-    draft = out / ".unfinished"
-    shutil.rmtree(draft, ignore_errors=True)
-    (draft / FEEDBACK).mkdir(parents=True)
-    try:
-        yield draft
-        _swap(draft, out)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        with contextlib.suppress(OSError):
-            out.rmdir()  # only if it is empty
-
-
-def _swap(draft: Path, out: Path) -> None:
-    """A few renames, undone if one fails, as it does on Windows while Excel has a file open."""
-    (earlier := draft / "earlier").mkdir()
-    moves = [(out / name, earlier / name) for name in OURS if (out / name).exists()]
-    moves += [(draft / name, out / name) for name in OURS if (draft / name).exists()]
-    try:
-        for source, target in moves:
-            source.rename(target)
-    except BaseException:
-        for source, target in reversed(moves):
-            if target.exists() and not source.exists():
-                target.rename(source)
-        raise
 
 
 def write_results(
