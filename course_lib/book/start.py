@@ -1,33 +1,10 @@
-"""`course start`: gives a learner notebooks of their own."""
+"""`course start`: opens a learner's notebooks in JupyterLab."""
 
 import contextlib
 import os
 import subprocess
 import sys
 from pathlib import Path
-
-from course_lib._errors import CourseError
-from course_lib.book.sources import Book
-
-# Sphinx fills this page in, so it only reads well on the site.
-_SITE_ONLY = {"reference.md"}
-
-
-def copy_notebooks(book: Book, folder: Path) -> tuple[list[Path], list[Path]]:
-    """Copy each page that `folder` lacks. Returns the files written, and the files kept."""
-    if folder.is_file():
-        raise CourseError(f"{folder} is a file. Name a folder to keep your notebooks in.")
-    folder.mkdir(parents=True, exist_ok=True)
-    written, kept = [], []
-    for page in (page for page in book.pages if page.name not in _SITE_ONLY):
-        target, content = folder / page.name, page.read_bytes()
-        try:
-            with target.open("xb") as file:
-                file.write(content)
-            written.append(target)
-        except FileExistsError:
-            kept.append(target)
-    return written, kept
 
 
 def open_lab(folder: Path, first: str) -> int:

@@ -45,13 +45,12 @@ def _serve(args: argparse.Namespace) -> int:
 
 
 def _start(args: argparse.Namespace) -> int:
+    from course_lib.book.copies import copy_notebooks
     from course_lib.book.sources import find_book
-    from course_lib.book.start import copy_notebooks, open_lab
+    from course_lib.book.start import open_lab
 
     book = find_book()
-    written, kept = copy_notebooks(book, args.folder)
-    untouched = f" Left {len(kept)} that you already had untouched." if kept else ""
-    print(f"Copied {len(written)} files to {args.folder}.{untouched}", flush=True)
+    copy_notebooks(book, args.folder, tell=lambda line: print(line, flush=True))
     return 0 if args.no_launch else open_lab(args.folder, book.notebooks[0].name)
 
 
@@ -70,7 +69,8 @@ def add_commands(commands: Any) -> None:
     start = commands.add_parser("start", help="copy the notebooks to a folder and open JupyterLab")
     start.add_argument(
         "folder", nargs="?", type=Path, default=Path("my-notebooks"), metavar="DIR",
-        help="default: my-notebooks; files that are already there are never replaced",
+        help="default: my-notebooks; pages that you have not changed are brought up to date, "
+        "and your work is never overwritten",
     )  # fmt: skip
     start.add_argument("--no-launch", action="store_true", help="only copy")
     start.set_defaults(run=_start, failure=1)
