@@ -1,6 +1,6 @@
 """Times `course grade-class` with its default settings, on classes of different submissions.
 
-Run from the checkout: python benchmarks/grade_class.py [--nbgrader PATH] [SIZE ...]
+Run from the checkout: python benchmarks/grade_class.py [--nbgrader PATH] [--habits N] [SIZE ...]
 PATH is the `nbgrader` program of another environment, which must also have NumPy and ipykernel.
 """
 
@@ -14,10 +14,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import psutil
+from habits import cells_for
 
 from course_lib import solution
 from course_lib.classroom.sample import answers, notebook
@@ -46,15 +48,25 @@ def work(student: int) -> list[str]:
     return [source.replace("blocks.softmax(scores)", INLINE) for source in marked]
 
 
-def write_class(size: int, folder: Path) -> None:
+def ordinary(student: int) -> list[str]:
+    checked = (c for source, name in zip(work(student), NAMES) for c in (source, f"check({name})"))
+    return ["import numpy as np\nfrom course_lib import blocks, check", *checked]
+
+
+def with_habits(student: int) -> list[str]:
+    return [*cells_for(student), work(student)[-1], "check(layer_norm)"]
+
+
+def write_class(size: int, folder: Path, cells: Callable[[int], list[str]] = ordinary) -> None:
     folder.mkdir()
     for student in range(size):
-        (folder / f"s{student}.ipynb").write_bytes(notebook(["import numpy as np", *work(student)]))
+        (folder / f"s{student}.ipynb").write_bytes(notebook(cells(student)))
 
 
-def ours(size: int, folder: Path) -> float:
-    write_class(size, handed_in := folder / f"class{size}")
-    out, peak, started = folder / f"grades{size}", 0, time.perf_counter()
+def ours(size: int, folder: Path, cells: Callable[[int], list[str]]) -> float:
+    kind = cells.__name__
+    write_class(size, handed_in := folder / f"{kind}{size}", cells)
+    out, peak, started = folder / f"grades-{kind}{size}", 0, time.perf_counter()
     command = [
         sys.executable,
         "-m",
@@ -74,7 +86,7 @@ def ours(size: int, folder: Path) -> float:
     graded = json.loads((out / "grades.json").read_bytes())["submissions"]
     first = sum(s["score"] for s in graded if int(s["student"][1:]) < NBGRADER_CLASS)
     print(
-        f"course, {len(graded):,} submissions: {each * size:.1f} s, {each * 1000:.1f} ms each, "
+        f"course, {len(graded):,} {kind}: {each * size:.1f} s, {each * 1000:.1f} ms each, "
         f"{peak / 1e6:.0f} MB in all its processes; the first {NBGRADER_CLASS} scored {first}",
         flush=True,
     )
@@ -132,12 +144,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[NBGRADER_CLASS, 1000, 10_000])
     parser.add_argument("--nbgrader", type=Path)
+    parser.add_argument("--habits", type=int, default=1000, help="the size of an untidy class")
     args = parser.parse_args()
     print("sandbox:", "on" if best_isolation(Limits()).sandbox else "off")
     with tempfile.TemporaryDirectory() as name:
         baseline = args.nbgrader and theirs(args.nbgrader.absolute(), Path(name))
-        for size in args.sizes:
-            each = ours(size, Path(name))
+        classes = [*((size, ordinary) for size in args.sizes), (args.habits, with_habits)]
+        for size, cells in (pair for pair in classes if pair[0]):
+            each = ours(size, Path(name), cells)
             if baseline:
                 print(f"  {baseline / each:.0f} times nbgrader's throughput")
 

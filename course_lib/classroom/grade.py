@@ -1,5 +1,6 @@
 """One learner's grade: every exercise's verdict, and the points."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,12 +9,13 @@ from course_lib._errors import CourseError
 from course_lib._text import LEGACY, printable
 from course_lib.classroom.notices import Notice
 from course_lib.grading import Exercise, Result
-from course_lib.sandbox.job import Runner
+from course_lib.sandbox.ahead import Ahead
+from course_lib.sandbox.job import ProcessRunner, Runner
 from course_lib.submissions.attachments import Attachments, sort_out
 from course_lib.submissions.files import File
 from course_lib.submissions.given import handouts_checker
 from course_lib.submissions.program import Work
-from course_lib.submissions.verdict import Verdict, verdict_on
+from course_lib.submissions.verdict import Verdict, first_job, verdict_on
 
 #: The version of the JSON that the grading commands write. Fields may be added within a version.
 FORMAT = 1
@@ -69,7 +71,7 @@ def grade(
     files: Iterable[File],
     exercises: Sequence[Exercise],
     public: Mapping[str, Exercise],
-    runner: Runner,
+    runner: ProcessRunner,
     *,
     legacy: Sequence[str] = LEGACY,
     notices: Sequence[Notice] = (),
@@ -85,12 +87,16 @@ def grade(
     if not documents and not handed.problems:
         problems.append("No notebook or .py file was found. Hand in the notebook itself.")
     work = Work(documents, {**public, **{exercise.name: exercise for exercise in exercises}})
-    if documents and (astray := _for_another_assignment(work, exercises)):
-        problems.append(astray)
+    jobs = []
+    with contextlib.suppress(Exception):  # it will come again, for the exercise that it concerns
+        if documents and (astray := _for_another_assignment(work, exercises)):
+            problems.append(astray)
+        jobs = [job for exercise in exercises if (job := first_job(exercise, work))]
+    ahead = Ahead(runner, jobs)
     results, doubtful = [], set()
     in_doubt = bool(problems)  # what was not read may hold any answer that is wanting
     for exercise in exercises:
-        verdict = _verdict(exercise, work, public, runner)
+        verdict = _verdict(exercise, work, public, ahead)
         result = verdict.result
         own = [printable(d) for d in (*verdict.doubts, *_in_other_files(result, handed))]
         if own or (in_doubt and not result.passed):

@@ -24,6 +24,11 @@ LIMITS = Limits(memory=400 * 2**20)
 #: The part of this package that runs there. It needs NumPy and chardet, and nothing else.
 _MODULES = ("__init__", "archives", "assignment", "grade", "gradescope", "intake", "notices")
 
+_PROVISIONAL = (
+    "This mark is provisional. Put right what follows and hand in again, or ask your instructor "
+    "to look.\n{problem}"
+)
+
 _SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
@@ -101,7 +106,8 @@ def results_for(root: Path) -> dict[str, Any]:
         }
         for exercise, verdict in result.results
     ]
-    output = "\n".join(filter(None, [result.problem, *(n.on_gradescope for n in result.notices)]))
+    doubt = result.problem and _PROVISIONAL.format(problem=result.problem)
+    output = "\n".join(filter(None, [doubt, *(n.on_gradescope for n in result.notices)]))
     return {"score": result.score, "output": output, "output_format": "text", "tests": tests}
 
 

@@ -66,7 +66,9 @@ def close(actual: Array, expected: Array) -> bool:
     """Whether two arrays agree, leaving room for an answer that computes in float32."""
     if actual.shape != expected.shape:
         return False
-    if actual.size == 0:
+    if actual.size == 0 or (
+        actual.dtype == expected.dtype and actual.tobytes() == expected.tobytes()
+    ):
         return True
     slack = 100 if actual.dtype == np.float16 else 1
     actual, expected = actual.astype(float, copy=False), expected.astype(float, copy=False)

@@ -49,10 +49,10 @@ class Notebooks:
             if found.has_stub:
                 return None, f"the reference (your {name} is not written yet)"
             return None, f"the reference (no {name} was found)"
-        place, program = found.definitions[-1].place, work.program(name)
+        place, programs = found.definitions[-1].place, [work.program(name)]
         checked = work.checked(name, work.documents[-1])
         if checked.checks and work.is_whole(checked):
-            program = checked.program(checked.slice.statements)
+            programs.insert(0, checked.program(checked.slice.statements))
             for statement in checked.unsure[:1]:
                 print(
                     f"Your {name} may depend on what {statement.place} does, which is not run "
@@ -61,7 +61,10 @@ class Notebooks:
         before = sys.path[:]
         sys.path += self._folders  # for their own modules
         try:
-            scope, failed = define(program)
+            for program in programs:
+                scope, failed = define(program)
+                if callable(scope.get(name)):
+                    break
         finally:
             sys.path[:] = before
         if callable(scope.get(name)):

@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from course_lib.grading.exercise import Function
 from course_lib.grading.observe import Observation, Task, TooMuch, globals_of, observe
 from course_lib.sandbox.limits import Limits
-from course_lib.sandbox.program import Program, define
+from course_lib.sandbox.program import Program, define, named
 from course_lib.sandbox.replay import Replay
 from course_lib.sandbox.wire import Reply
 
@@ -23,10 +23,6 @@ class Job:
     checker: bytes = b""
     """A zipped copy of this package, whose `check` is asked in place of making the task's calls."""
 
-    def limits(self, usual: Limits) -> Limits:
-        """A replay times each statement itself, and may have to stop a few before it is done."""
-        return usual.longer(3) if self.program.steps else usual
-
 
 class Runner(Protocol):
     limits: Limits
@@ -38,6 +34,11 @@ class Runner(Protocol):
 
     def close(self) -> None:
         """End every process that this runner started."""
+
+
+class ProcessRunner(Runner, Protocol):
+    def run_together(self, jobs: Sequence[Job]) -> list[Reply]:
+        """The replies of quick jobs that share one process. Raises `Stopped` if any gave none."""
 
 
 def asking(name: str) -> Task:
@@ -60,7 +61,7 @@ def perform(job: Job, limits: Limits) -> Reply:
             answer = globals_of(answer).get(name)
         if not callable(answer):
             return None
-        function = (lambda: bool(their_check(_named(name, answer)))) if their_check else answer
+        function = (lambda: bool(their_check(named(name, answer)))) if their_check else answer
         return observe(function, job.task, job.replaced, limits.output)
 
     try:
@@ -79,14 +80,3 @@ def _load(checker: bytes) -> Function:
     for module in [name for name in sys.modules if name.startswith("course_lib")]:
         del sys.modules[module]
     return importlib.import_module("course_lib").check
-
-
-def _named(name: str, answer: Function) -> Function:
-    if getattr(answer, "__name__", "") == name:
-        return answer
-
-    def named(*args: Any) -> Any:
-        return answer(*args)
-
-    named.__name__ = name
-    return named

@@ -1,6 +1,6 @@
 """How much one answer may use."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,6 @@ class Limits:
     def wall_seconds(self) -> int:
         """For an answer that sleeps or waits, and so uses no processor time."""
         return 3 * self.seconds
-
-    def longer(self, times: int) -> "Limits":
-        return replace(self, seconds=times * self.seconds)
 
 
 class Stopped(Exception):

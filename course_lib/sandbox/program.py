@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import blocks
+from course_lib.grading.exercise import Function
 from course_lib.grading.observe import describe
 from course_lib.grading.outcome import Raised
 
@@ -75,6 +76,18 @@ def module_for(program: Program) -> ModuleType:
 def _display(*things: Any, **options: Any) -> None:
     for thing in things:
         print(repr(thing))
+
+
+def named(name: str, answer: Function) -> Function:
+    """The answer, as a function of that name for a `check` that cannot see its variable."""
+    if getattr(answer, "__name__", "") == name:
+        return answer
+
+    def renamed(*args: Any) -> Any:
+        return answer(*args)
+
+    renamed.__name__ = name
+    return renamed
 
 
 def remember_lines(program: Program) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 from course_lib.grading.observe import Observation, TooMuch, name_of
 from course_lib.grading.outcome import Raised
 from course_lib.sandbox.limits import Limits
-from course_lib.sandbox.program import Program, Step, module_for, run
+from course_lib.sandbox.program import Program, Step, module_for, named, run
 from course_lib.sandbox.wire import Reply
 
 #: Errors that may be the sandbox's doing, and need not have happened to the learner.
@@ -71,16 +71,20 @@ class Replay:
         finally:
             self._spare -= 0 if step.matters else time.monotonic() - started
 
-    def _check(self, answer: Any) -> "_Verdict":
+    def _check(self, answer: Any) -> Any:
+        if not callable(answer):
+            return self._real_check(answer)
         caller = sys._getframe(1)
         name = name_of(answer, {**caller.f_globals, **caller.f_locals}, self._program.exercises)
-        if self._step.counts and callable(answer) and name == self._program.subject:
+        if self._step.counts and name == self._program.subject:
             self._seen, self._stopped = None, "time"  # stays so, if it is interrupted
             try:
                 self._seen, self._stopped = self._look(answer), ""
             except TooMuch:
                 self._stopped = "output"
-        return _Verdict(functools.partial(self._real_check, answer))
+        elif self._step.matters:
+            return self._real_check(named(name, answer))  # for what its calls leave behind
+        return _Verdict(functools.partial(self._real_check, named(name, answer)))
 
 
 class _Verdict:

@@ -1,5 +1,6 @@
 """Runs a job in a process that can be killed, and collects its reply."""
 
+import abc
 import contextlib
 import json
 import os
@@ -12,7 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,7 +22,7 @@ from course_lib._errors import CourseError
 from course_lib.grading.observe import Task
 from course_lib.sandbox import wire
 from course_lib.sandbox.isolation import Isolation, library_paths, sandboxes
-from course_lib.sandbox.job import Job, Runner
+from course_lib.sandbox.job import Job, ProcessRunner
 from course_lib.sandbox.limits import Limits, Stopped
 from course_lib.sandbox.program import Program
 
@@ -37,8 +38,8 @@ _KEPT_VARIABLES = (
 _CANNOT_START = "The process that runs answers could not start. Install the course again."
 
 
-def open_runner(limits: Limits, isolation: Isolation) -> contextlib.closing[Runner]:
-    runner: Runner = (ForkRunner if isolation.fork else SpawnRunner)(limits, isolation)
+def open_runner(limits: Limits, isolation: Isolation) -> contextlib.closing[ProcessRunner]:
+    runner: ProcessRunner = (ForkRunner if isolation.fork else SpawnRunner)(limits, isolation)
     return contextlib.closing(runner)
 
 
@@ -72,14 +73,28 @@ def _stopped(ending: int) -> NoReturn:
     raise Stopped("time" if ending == getattr(signal, "SIGXCPU", None) else "crash")
 
 
-class ForkRunner:
-    """Asks a server, which has NumPy loaded, for a fresh child for each job."""
-
+class _Asking(abc.ABC):
     def __init__(self, limits: Limits, isolation: Isolation) -> None:
         self.limits, self.confined = limits, isolation.confines
         self._command = _command(limits, isolation)
-        self._server: subprocess.Popen[bytes] | None = None
-        self._ending = False
+
+    def run(self, job: Job) -> wire.Reply:
+        # A replay times each statement itself, and may have to stop a few before it is done.
+        seconds = self.limits.seconds * (3 if job.program.steps else 1)
+        return self._ask([job], replace(self.limits, seconds=seconds))[0]
+
+    def run_together(self, jobs: Sequence[Job]) -> list[wire.Reply]:
+        return self._ask(jobs, replace(self.limits, seconds=1))
+
+    @abc.abstractmethod
+    def _ask(self, jobs: Sequence[Job], limits: Limits) -> list[wire.Reply]: ...
+
+
+class ForkRunner(_Asking):
+    """Asks a server, which has NumPy loaded, for a fresh child for each job."""
+
+    _server: "subprocess.Popen[bytes] | None" = None
+    _ending = False
 
     def _start(self) -> None:
         self._control, theirs = socket.socketpair()
@@ -97,7 +112,7 @@ class ForkRunner:
             self.close()
             raise CourseError(_CANNOT_START)
 
-    def run(self, job: Job) -> wire.Reply:
+    def _ask(self, jobs: Sequence[Job], limits: Limits) -> list[wire.Reply]:
         self._await_ending()
         if self._server is None:
             self._start()
@@ -106,19 +121,18 @@ class ForkRunner:
             with theirs:
                 socket.send_fds(self._control, [b"J"], [theirs.fileno()])
             try:
-                data = self._exchange(ours, job)
+                data = self._exchange(ours, pickle.dumps((jobs, limits)), limits.wall_seconds)
             finally:
                 self._ending = True
                 with contextlib.suppress(OSError):
                     self._control.sendall(b"K")
-        return wire.decode(data, job.task) or _stopped(self._await_ending())
+        return wire.split(data, (job.task for job in jobs)) or _stopped(self._await_ending())
 
-    def _exchange(self, channel: socket.socket, job: Job) -> bytes:
-        seconds = job.limits(self.limits).wall_seconds
+    def _exchange(self, channel: socket.socket, request: bytes, seconds: int) -> bytes:
         deadline, data = time.monotonic() + seconds, bytearray()
         try:
             channel.settimeout(seconds)
-            channel.sendall(pickle.dumps(job))
+            channel.sendall(request)
             while chunk := channel.recv(2**16):
                 data += chunk
                 if len(data) > self.limits.output:
@@ -155,20 +169,17 @@ class ForkRunner:
             server.wait()
 
 
-class SpawnRunner:
+class SpawnRunner(_Asking):
     """Starts a new interpreter for each job."""
 
-    def __init__(self, limits: Limits, isolation: Isolation) -> None:
-        self.limits, self.confined = limits, isolation.confines
-        self._command = _command(limits, isolation)
-        self._child: subprocess.Popen[bytes] | None = None
+    _child: "subprocess.Popen[bytes] | None" = None
 
     def close(self) -> None:
         child, self._child = self._child, None
         if child is not None:
             _kill(child)
 
-    def run(self, job: Job) -> wire.Reply:
+    def _ask(self, jobs: Sequence[Job], limits: Limits) -> list[wire.Reply]:
         with (
             tempfile.TemporaryDirectory(
                 prefix="course-answer-", ignore_cleanup_errors=True
@@ -185,26 +196,26 @@ class SpawnRunner:
         ):
             self._child = child
             try:
-                data = self._exchange(child, job)
+                data = self._exchange(child, pickle.dumps((jobs, limits)), limits.wall_seconds)
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.wait(1)  # for its own exit status
             finally:
                 self.close()
         # bubblewrap reports a signal as its number plus 128.
-        return wire.decode(data, job.task) or _stopped(abs(child.returncode) % 128)
+        return wire.split(data, (job.task for job in jobs)) or _stopped(abs(child.returncode) % 128)
 
-    def _exchange(self, child: "subprocess.Popen[bytes]", job: Job) -> bytes:
+    def _exchange(self, child: "subprocess.Popen[bytes]", request: bytes, seconds: int) -> bytes:
         requests, replies = child.stdin, child.stdout
         assert requests and replies
         if not replies.read(1):  # the clock starts once Python and NumPy have
             raise CourseError(_CANNOT_START)
         with contextlib.suppress(BrokenPipeError), requests:
-            requests.write(pickle.dumps(job))
+            requests.write(request)
         data: list[bytes] = []
         most = self.limits.output
         reader = threading.Thread(target=lambda: data.append(replies.read(most + 1)), daemon=True)
         reader.start()
-        deadline = time.monotonic() + job.limits(self.limits).wall_seconds
+        deadline = time.monotonic() + seconds
         while reader.is_alive():
             if time.monotonic() > deadline:
                 raise Stopped("clock")

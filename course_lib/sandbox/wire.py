@@ -7,6 +7,7 @@ in them is trusted until it has been checked here.
 import io
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
@@ -90,6 +91,17 @@ def decode(data: bytes, task: Task) -> Reply | None:
         return None if stream.read(1) else reply._replace(seen=seen)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
         return None
+
+
+def join(replies: Iterable[Reply]) -> bytes:
+    return b"".join(len(data).to_bytes(4) + data for data in map(encode, replies))
+
+
+def split(data: bytes, tasks: Iterable[Task]) -> list[Reply] | None:
+    """One reply for each task, or None."""
+    stream = io.BytesIO(data)
+    replies = [decode(stream.read(int.from_bytes(stream.read(4))), task) for task in tasks]
+    return None if None in replies or stream.read(1) else list(filter(None, replies))
 
 
 def _text(value: Any) -> str:

@@ -37,21 +37,21 @@ class Settings:
     as_nobody: bool
 
 
-def _work(jobs: BinaryIO, settings: Settings, *, nested: bool) -> bytes:
+def _work(request: BinaryIO, settings: Settings, *, nested: bool) -> bytes:
     if nested:
         confine.enter_own_namespaces(settings.limits)
-    job = pickle.load(jobs)  # from the grader; replies never travel this way
+    jobs, limits = pickle.load(request)  # from the grader; replies never travel this way
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
-    confine.set_limits(job.limits(settings.limits))
+    confine.set_limits(limits)
     if nested:
         confine.hide_processes()
     if settings.as_nobody:
         confine.give_up_root()
     if settings.sandboxed:
         confine.forbid_new_processes()
-    return wire.encode(perform(job, settings.limits))
+    return wire.join(perform(job, settings.limits) for job in jobs)
 
 
 def _forked(channel: socket.socket, settings: Settings) -> NoReturn:
@@ -75,7 +75,7 @@ def once(settings: Settings) -> NoReturn:
     replies.write(READY)
     replies.flush()
     if not settings.sandboxed:  # in case the grader is killed; a sandbox dies with it anyway
-        threading.Timer(settings.limits.longer(3).wall_seconds + 5, os._exit, [1]).start()
+        threading.Timer(settings.limits.wall_seconds + 5, os._exit, [1]).start()
     try:
         replies.write(_work(sys.stdin.buffer, settings, nested=False))
         replies.flush()

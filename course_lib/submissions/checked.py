@@ -75,6 +75,14 @@ class Checked:
         """The answer as the whole document leaves it."""
         return self._slice_at(len(self._timeline.statements))
 
+    @property
+    def is_redefined_later(self) -> bool:
+        """Whether a function that it needs is written again below its last check."""
+        position = self._timeline.position
+        return any(
+            s.is_definition and position[s] > self._moment for s in self.at_the_end.statements
+        )
+
     @cached_property
     def unsure(self) -> list[Statement]:
         """The statements that may make the slice's verdict differ from the whole run's."""
@@ -90,6 +98,8 @@ class Checked:
             timeline.reaching(state).intersection(timeline.acting) if state else (),
             (s for s in self.checks if names & s.binds),
         )
+        if setting := set[Statement]().union(*timeline.doing(lambda e: e.sets_attribute)):
+            meddling |= setting & timeline.reaching(names)
         # A plain check reads the answer before it runs it.
         end = self._moment + (timeline.checks[self.checks[-1]] is None)
         unsure += [s for s in meddling.difference(chosen) if timeline.position[s] < end]

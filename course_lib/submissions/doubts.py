@@ -145,7 +145,7 @@ def _attempts(name: str, text: str, work: Work) -> int:
 
 
 def _still_raises(statement: Statement) -> bool:
-    raises = (node for node in ast.walk(statement.node) if isinstance(node, ast.Raise))
+    raises = (node for node in statement.nodes if isinstance(node, ast.Raise))
     return any("NotImplementedError" in ast.unparse(node) for node in raises)
 
 

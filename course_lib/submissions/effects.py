@@ -1,6 +1,7 @@
 """What running a statement may do, as far as its text shows."""
 
 import ast
+import re
 from dataclasses import dataclass
 
 from course_lib.submissions.statements import Statement, root_name
@@ -10,6 +11,8 @@ _REFLECTIVE = {
     *("globals", "vars", "locals", "exec", "eval", "setattr", "delattr", "reload", "runpy"),
     *("__builtins__", "builtins", "__main__", "__globals__", "modules", "patch"),
 }
+_HARMLESS = {"numpy", "math", "course_lib"}
+_SHARED = re.compile("set|seed|open|__")
 _ARITHMETIC = (ast.Constant, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Load)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.GeneratorExp)
 
@@ -24,13 +27,16 @@ class Effects:
     """The names in whose objects it stores, as in `a.b = 1` and `a[0] = 1`."""
     asks: frozenset[str]
     """The names whose methods it calls for their effect, as in `a.append(1)`."""
+    sets_attribute: bool
+    """Of anything but `self`. Even a function or a module can be changed in that way."""
     is_reflective: bool
     has_function: bool
 
 
 def effects_of(statement: Statement) -> Effects:
-    rebinds, alters, asks, words, has_function = set(), set(), set(), set(), False
-    for node in ast.walk(statement.node):
+    rebinds, alters, asks, words = set(), set(), set(), set()
+    sets_attribute = has_function = False
+    for node in statement.nodes:
         match node:
             case ast.Name(name, context):
                 words.add(name)
@@ -41,6 +47,7 @@ def effects_of(statement: Statement) -> Effects:
                     words.add(attribute)
                 if not isinstance(context, ast.Load):
                     alters.add(root_name(value))
+                    sets_attribute |= root_name(value) != "self"
             case ast.Subscript(value, _, ast.Store() | ast.Del()):
                 alters.add(root_name(value))
             case ast.Expr(ast.Call(ast.Attribute(value))):
@@ -61,8 +68,28 @@ def effects_of(statement: Statement) -> Effects:
         frozenset(rebinds),
         outer.intersection(alters),
         outer.intersection(asks),
+        sets_attribute,
         not _REFLECTIVE.isdisjoint(words),
         has_function,
+    )
+
+
+def leaves_no_trace(statement: Statement) -> bool:
+    """Whether it, and any function in it, can be seen to change nothing that other code shares."""
+    imported = (
+        getattr(node, "module", None) or node.names[0].name
+        for node in statement.nodes
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    )
+    words = (getattr(node, "attr", None) or getattr(node, "id", "") for node in statement.nodes)
+    return (
+        (statement.is_import or only_names(statement))
+        and _HARMLESS.issuperset(imported)
+        and not any(_SHARED.match(word) or word in _REFLECTIVE for word in words)
+        and not any(
+            isinstance(n, ast.Attribute) and not isinstance(n.ctx, ast.Load)
+            for n in statement.nodes
+        )
     )
 
 

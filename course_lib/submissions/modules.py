@@ -67,7 +67,7 @@ def imported(statements: Iterable[Statement], files: Mapping[str, str]) -> set[s
 
 def modules_of(statement: Statement) -> set[str]:
     found = set()
-    for node in ast.walk(statement.node):
+    for node in statement.nodes:
         if isinstance(node, ast.Import):
             found |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):

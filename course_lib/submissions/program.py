@@ -18,6 +18,8 @@ from course_lib.submissions.statements import Garbled, Statement, statements_of
 from course_lib.submissions.timeline import MOST_NEEDED, Timeline
 from course_lib.submissions.versions import by_plausibility
 
+_UNWRITTEN = "raise NotImplementedError"
+
 
 @dataclass(frozen=True)
 class Found:
@@ -46,6 +48,8 @@ class Work:
     def _arrange(self, documents: list[Document]) -> None:
         self.documents = documents
         self.garbled = [garbled for document in documents for garbled in self._parsed[document][1]]
+        self._found: dict[str, Found] = {}
+        self._checked: dict[tuple[str, Document], Checked] = {}
         self._order: dict[Statement, int] = {}
         self._touching: dict[str, list[Statement]] = defaultdict(list)
         for document in documents:
@@ -96,13 +100,16 @@ class Work:
 
     def checked(self, name: str, document: Document) -> Checked:
         """The answer as one file's last check of it found it. The site's editors have no checks."""
+        if (name, document) in self._checked:
+            return self._checked[name, document]
         own = [s for s in self.find(name).definitions if s.document is document][-1:]
         since = next(((s.cell, s.node.lineno) for s in own), (0, 0))
         if any(s.editor for s in own):
             since = (document.cells[-1][0] + 1, 0)
         garbled = {g.place for g in self._parsed[document][1]}
         scripts = modules.handed_in(self.documents, document)
-        return Checked(name, self.timeline(document), since, scripts, garbled)
+        checked = Checked(name, self.timeline(document), since, scripts, garbled)
+        return self._checked.setdefault((name, document), checked)
 
     def is_whole(self, checked: Checked) -> bool:
         """Whether a check found every name that it needs defined, and none as a stub."""
@@ -113,6 +120,11 @@ class Work:
         return not is_stub and not any(self._touching[name] for name in checked.slice.unbound)
 
     def find(self, name: str) -> Found:
+        if name not in self._found:
+            self._found[name] = self._find(name)
+        return self._found[name]
+
+    def _find(self, name: str) -> Found:
         binders = self._candidates(name)
         attempts = [s for s in binders if not self.is_stub(s, name)]
         # `softmax = my_softmax` is an answer. `softmax = e / e.sum()` is a variable that happens
@@ -211,15 +223,23 @@ class Work:
     def _defines_function(self, statement: Statement, name: str) -> bool:
         if isinstance(alias := _value(statement), ast.Name):
             return any(s.is_definition for s in self._touching[alias.id])
-        inner = (n for n in ast.walk(statement.node) if isinstance(n, ast.FunctionDef))
-        return statement.is_definition or any(node.name == name for node in inner)
+        return statement.is_definition or any(
+            isinstance(node, ast.FunctionDef) and node.name == name for node in statement.nodes
+        )
 
     def is_stub(self, statement: Statement, name: str) -> bool:
         if not isinstance(statement.node, ast.FunctionDef):
             return False
         body = _body(statement.node)
-        given = _stub_body(self.exercises[name].stub) if name in self.exercises else None
-        return body == given or all(re.match(r"pass$|raise NotImplementedError", s) for s in body)
+        given = _stub_body(self.exercises[name].stub) if name in self.exercises else []
+        is_given = len(body) == len(given) and list(map(ast.dump, body)) == list(
+            map(ast.dump, given)
+        )
+        return is_given or all(
+            isinstance(node, ast.Pass)
+            or (isinstance(node, ast.Raise) and ast.unparse(node).startswith(_UNWRITTEN))
+            for node in body
+        )
 
     def _files(self, importer: Document) -> dict[str, str]:
         written = {path: text for _, path, text in modules.written_by(importer)}
@@ -230,17 +250,17 @@ def _value(statement: Statement) -> ast.expr | None:
     return statement.node.value if isinstance(statement.node, ast.Assign) else None
 
 
-def _body(function: ast.FunctionDef) -> list[str]:
+def _body(function: ast.FunctionDef) -> list[ast.stmt]:
     """The function's statements, less docstrings and `...`."""
     return [
-        ast.unparse(node)
+        node
         for node in function.body
         if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
     ]
 
 
 @cache
-def _stub_body(stub: str) -> list[str]:
+def _stub_body(stub: str) -> list[ast.stmt]:
     function = ast.parse(stub).body[0]
     assert isinstance(function, ast.FunctionDef)
     return _body(function)

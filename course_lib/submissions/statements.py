@@ -50,6 +50,10 @@ class Statement:
         return "\n" * (first - 1) + ast.unparse(node)  # it may share its line with another
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node))
+
+    @cached_property
     def outer_nodes(self) -> list[ast.AST]:
         """The nodes that act on the module's own names."""
         nodes: list[ast.AST] = [self.node]

@@ -116,7 +116,7 @@ class Timeline:
         cells = {cell for cell, source in self.document.cells if "course_lib" in source}
         for statement in (s for s in self.statements if s.cell in cells):
             at = self.position[statement]
-            for node in ast.walk(statement.node):
+            for node in statement.nodes:
                 match node:
                     case ast.ImportFrom("course_lib", aliases):
                         for alias in (a for a in aliases if a.name in ("check", "*")):

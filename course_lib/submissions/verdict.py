@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 from course_lib.grading import Exercise, Result, causes
 from course_lib.grading.judge import not_attempted
+from course_lib.grading.observe import task_of
 from course_lib.sandbox.answer import ConfinedAnswer, Judged, Programs
-from course_lib.sandbox.job import Runner
+from course_lib.sandbox.job import Job, Runner
 from course_lib.sandbox.program import Program
 from course_lib.submissions import doubts
 from course_lib.submissions.checked import Checked
+from course_lib.submissions.effects import leaves_no_trace
 from course_lib.submissions.files import Document
 from course_lib.submissions.program import Work
 
@@ -45,6 +47,19 @@ def verdict_on(
     return Verdict(result, tuple(doubted))
 
 
+def first_job(exercise: Exercise, work: Work) -> Job | None:
+    """The job that `verdict_on` will begin with, if it could share a process with others."""
+    name = exercise.name
+    for document in work.holders(name)[-1:]:
+        work = work.preferring(document)
+        checked = work.checked(name, document)
+        statements = checked.slice.statements if checked.checks else work.needed(name)
+        if all(map(leaves_no_trace, statements)) and not (checked.checks and checked.unsure):
+            program = checked.program(statements) if checked.checks else work.runnable(statements)
+            return None if program.files else Job(program, task_of(exercise), {})
+    return None
+
+
 def _unanswered(name: str, work: Work) -> Result:
     found = work.find(name)
     if found.garbled:
@@ -74,13 +89,12 @@ class _Hearing:
         name, found = self._name, self._work.find(self._name)
         checked = self._work.checked(name, self._document)
         judged = self._as_checked(checked) if checked.checks else None
-        was_checked = judged is not None
+        if judged is None and not found.definitions:
+            return Verdict(_unanswered(name, self._work), tuple(self._doubts))
         if judged is None:
-            if not found.definitions:
-                return Verdict(_unanswered(name, self._work), tuple(self._doubts))
-            judged = self._judge(self._work.program)
-        if judged.result.status in ("failed", "error"):
-            judged = self._second_look(judged, checked, was_checked)
+            judged = self._as_defined(checked)
+        elif not judged.result.passed and self._is_mended_later(checked):
+            self._doubts.append(doubts.MENDED_LATER.format(name=name))
         if not judged.result.passed:
             self._doubts += doubts.failure(name, judged, self._document, checked.checks)
             if not self._doubts and self._passes_the_handout(judged):
@@ -138,22 +152,25 @@ class _Hearing:
             self._doubts.append(doubts.UNFINISHED.format(name=self._name))
         return judged
 
-    def _second_look(self, judged: Judged, checked: Checked, was_checked: bool) -> Judged:
-        """A failure is in doubt if the file, run to its end, leaves an answer that passes."""
-        if self._document.editors or not self._work.find(self._name).definitions:
+    def _as_defined(self, checked: Checked) -> Judged:
+        """With no check to go by: the last definition, and what it names, wherever that stands."""
+        judged = self._judge(self._work.program)
+        if judged.result.status not in ("failed", "error") or self._document.editors:
             return judged
         final = checked.at_the_end.statements
-        tried = checked.slice.statements if was_checked else self._work.needed(self._name)
-        is_unbound = not was_checked and any(error.kind == "NameError" for error in judged.errors)
-        if set(final) == set(tried) and not is_unbound:
-            return judged
-        other = self._run(checked.program(final))
-        if not other.result.passed:
-            return judged
-        if is_unbound:
-            return other
-        self._doubts.append(doubts.MENDED_LATER.format(name=self._name))
+        is_unbound = any(error.kind == "NameError" for error in judged.errors)
+        if is_unbound or set(final) != set(self._work.needed(self._name)):
+            in_order = self._run(checked.program(final))
+            if in_order.result.passed and is_unbound:
+                return in_order
+            if in_order.result.passed:
+                self._doubts.append(doubts.MENDED_LATER.format(name=self._name))
         return judged
+
+    def _is_mended_later(self, checked: Checked) -> bool:
+        """Whether it passes with a helper that was rewritten below its last check."""
+        final = checked.program(checked.at_the_end.statements)
+        return checked.is_redefined_later and self._run(final).result.passed
 
     def _passes_the_handout(self, judged: Judged) -> bool:
         checker = doubts.other_checker(self._name, self._document)

@@ -28,6 +28,6 @@ def _plausibility(document: Document) -> tuple[bool, int, list[int], bool]:
     return (
         not (_SET_ASIDE.search(str(path)) or is_unnamed),
         len(_MEANT.findall(str(path))),
-        [int(number) for number in _NUMBER.findall(str(path.with_name(path.stem or "_")))],
+        [int(number) for number in _NUMBER.findall(str(path).removesuffix(path.suffix))],
         path.suffix != ".py",  # a script beside a notebook is usually its export
     )

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from course_lib import exercises
 from course_lib.book.execute import code_cells, read_notebook
 from course_lib.book.sources import Book
-from course_lib.book.sync import in_step
+from course_lib.book.sync import in_step, unlisted
 from course_lib.submissions.files import parse
 from course_lib.submissions.statements import statements_of
 
@@ -74,6 +74,11 @@ def test_it_has_the_parts_of_a_lesson(path):
     assert "\n## Recap" in prose and "\n## Sources" in prose
     assert prose.count("**Predict, then run.**") >= 2
     assert "figures.diagram(" in code and code.count("figures.show(") >= 3
+
+
+@each_notebook
+def test_grading_knows_its_cells_from_a_learners(path):
+    assert unlisted(path) == [], "Run: python -m course_lib.book.sync"
 
 
 # Whether a notebook asserts what its text says. No test can read the text, but the syntax shows

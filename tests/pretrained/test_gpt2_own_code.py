@@ -135,3 +135,16 @@ def test_a_cell_that_cannot_run_is_placed(tiny, notebook, tmp_path, source, mess
     (tmp_path / "a.ipynb").write_text(notebook(source))
     with pytest.raises(GPT2Error, match=f"a.ipynb, cell 1.*{message}"):
         tiny.using(tmp_path)
+
+
+def test_a_function_is_taken_as_it_was_checked_and_doubt_is_told(tiny, notebook, tmp_path, capsys):
+    heated = "def softmax(x, axis=-1):\n    return blocks.softmax(x / t(), axis)"
+    cells = ["from course_lib import check", "def t(): return 1", heated, "check(softmax)"]
+    (tmp_path / "a.ipynb").write_text(notebook(*cells, "def t(): return 2"))
+    assert tiny.using(tmp_path).departure is None
+    assert "may depend" not in capsys.readouterr().out
+    unseen = f'exec(\'open(r"{tmp_path / "ran"}", "w")\')'
+    (tmp_path / "a.ipynb").write_text(notebook(unseen, *cells))
+    tiny.using(tmp_path)
+    assert "may depend on what a.ipynb, cell 1 does" in capsys.readouterr().out
+    assert not (tmp_path / "ran").exists()

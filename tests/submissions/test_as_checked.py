@@ -45,6 +45,12 @@ HIDDEN = {
         BY_TABLE,
         CHECK,
     ],
+    "an attribute of an alias": [
+        "def t(): pass\nt.v = 9",
+        "u = t\nu.v = {1}",
+        heated("t.v"),
+        CHECK,
+    ],
     "through globals()": ["T = 9", "globals()['T'] = {1}", BY_T, CHECK],
     "through exec": ["T = 9", "exec('T = {1}')", BY_T, CHECK],
     "by a first call": [

@@ -209,8 +209,10 @@ def test_an_answer_that_passes_only_a_laxer_handout_is_flagged(graded, tmp_path,
 def test_so_is_one_that_passes_only_a_private_exercises_examples(graded, tmp_path, patient):
     write_sample(tmp_path / "desk", students=7)
     choices = {"only": "unit_rows", "private": tmp_path / "desk" / "private.py"}
-    unguarded = "def unit_rows(x):\n    return x / np.linalg.norm(x, axis=-1, keepdims=True)"
-    text = handout(tmp_path / "week", {"unit_rows": unguarded}, **choices)
+    in_place = (
+        "def unit_rows(x):\n    y = x.copy()\n    y /= (x * x).sum(1)[:, None] ** 0.5\n    return y"
+    )
+    text = handout(tmp_path / "week", {"unit_rows": in_place}, **choices)
     result = graded({"handout.ipynb": text}, runner=patient, **choices)
     assert result.score == 0 and "passes the handout's" in result.problem
 

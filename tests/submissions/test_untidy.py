@@ -204,3 +204,13 @@ def test_an_unreadable_file_is_reported_and_the_rest_are_graded(graded, content,
     result = graded({"bad.ipynb": content, "good.py": SOFTMAX})
     assert result.score == 1
     assert "bad.ipynb" in result.problem and cause in result.problem
+
+
+@pytest.mark.parametrize(
+    "slip",
+    ["np.maximum = None", "vars(np)['maximum'] = None", "import sys; sys.setrecursionlimit(40)"],
+)
+def test_what_one_answer_spoils_is_not_spoilt_for_the_next(graded, slip):
+    files = {"a.py": f"{IMPORT}\ndef softmax(x, axis=-1):\n    {slip}\n{RESIDUAL}"}
+    assert "np.maximum" in RESIDUAL
+    assert graded(files, "softmax,residual_block").score == 1
