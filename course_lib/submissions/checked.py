@@ -12,7 +12,8 @@ from functools import cached_property
 
 from course_lib.sandbox.program import Program, Step
 from course_lib.submissions import modules
-from course_lib.submissions.effects import only_names
+from course_lib.submissions.effects import is_number, only_names
+from course_lib.submissions.given import lesson_cells
 from course_lib.submissions.statements import Statement
 from course_lib.submissions.timeline import Slice, Timeline
 
@@ -112,7 +113,7 @@ class Checked:
             if statement.is_import:
                 if modules.imported([statement], self._files):
                     state |= self.slice.unbound if "*" in statement.binds else statement.binds
-            elif not only_names(statement):
+            elif not (only_names(statement) or is_number(statement, state)):
                 state |= statement.binds
         return state & self.slice.names
 
@@ -173,9 +174,11 @@ class Checked:
         wanted += [(self.name, timeline.position[s]) for s in self.checks]
         matter = {*timeline.slice(wanted, self.name).statements, *self.unsure, *self._all_checks}
         imports = (s for s in timeline.statements if s.is_import and self._is_quick(s))
+        lesson = lesson_cells(timeline.document)
+        own = (s for s in timeline.own if s.cell not in lesson)
         chosen = [
             s
-            for s in sorted({*matter, *timeline.own, *imports}, key=timeline.position.__getitem__)
+            for s in sorted({*matter, *own, *imports}, key=timeline.position.__getitem__)
             if timeline.position[s] <= self._moment
             and (s in matter or strict or not s.is_import or self._is_quick(s))
             and not (strict and s.place in self._garbled and s not in self.checks)

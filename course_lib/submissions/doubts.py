@@ -15,7 +15,7 @@ from course_lib.grading.judge import PASSED
 from course_lib.sandbox.answer import Judged
 from course_lib.sandbox.replay import OURS
 from course_lib.submissions.files import Document
-from course_lib.submissions.given import given_cells, handouts_checker
+from course_lib.submissions.given import handouts_checker, untouched_cells
 from course_lib.submissions.program import Work
 from course_lib.submissions.statements import Statement
 
@@ -49,8 +49,8 @@ _MAGIC = (
 )
 _SAVED_PASS = "`{name}` does not pass here, but the output saved in {place} says that it did."
 _RIVAL = {
-    True: "`{name}` passes in {meant}, which counts, but not in {rival}. Decide which was meant.",
-    False: "`{name}` does not pass in {meant}, which counts, but does in {rival}. "
+    True: "`{name}` passes in {meant}, which counts, but not with {rival}. Decide which was meant.",
+    False: "`{name}` does not pass in {meant}, which counts, but does with {rival}. "
     "Decide which was meant.",
 }
 _IN_PROSE = (
@@ -152,7 +152,7 @@ def _still_raises(statement: Statement) -> bool:
 def _astray(name: str, document: Document, work: Work) -> Iterator[str]:
     if document.editors:
         return  # a function in another exercise's editor is that editor's own helper
-    given, statements = given_cells(document), work.statements(document)
+    given, statements = untouched_cells(document), work.statements(document)
     for cell, source in document.cells:
         if cell in given or "def" not in source:
             continue

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from course_lib.submissions.statements import Statement, root_name
@@ -11,6 +12,7 @@ _REFLECTIVE = {
     *("globals", "vars", "locals", "exec", "eval", "setattr", "delattr", "reload", "runpy"),
     *("__builtins__", "builtins", "__main__", "__globals__", "modules", "patch"),
 }
+_NUMERIC = {"pi", "e", "inf", "sqrt", "log", "exp", "float", "int", "finfo", "eps", "tiny"}
 _HARMLESS = {"numpy", "math", "course_lib"}
 _SHARED = re.compile("set|seed|open|__")
 _ARITHMETIC = (ast.Constant, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Load)
@@ -103,6 +105,23 @@ def only_names(statement: Statement) -> bool:
         case ast.Assign([ast.Name()], value) | ast.AnnAssign(ast.Name(), _, ast.expr() as value):
             return _is_constant(value)
     return isinstance(statement.node, ast.Pass)
+
+
+def is_number(statement: Statement, mutable: Collection[str]) -> bool:
+    """Whether it works out one number, as `np.sqrt(2 / np.pi)` does."""
+    if not isinstance(statement.node, ast.Assign):
+        return False
+    for node in ast.walk(statement.node.value):
+        match node:
+            case ast.Name(name) if name not in mutable:
+                continue
+            case ast.Call(function) if ast.unparse(function).split(".")[-1] in _NUMERIC:
+                continue
+            case ast.Attribute(_, attribute) if attribute in _NUMERIC:
+                continue
+        if isinstance(node, ast.Tuple) or not isinstance(node, _ARITHMETIC):
+            return False
+    return True
 
 
 def _has_constant_defaults(arguments: ast.arguments) -> bool:

@@ -28,14 +28,17 @@ def _lesson_cells() -> frozenset[str]:
     return frozenset(LESSON_CELLS.read_text(encoding="ascii").split())
 
 
-def given_cells(document: Document) -> set[int]:
-    """A lesson's cell is known by its id even if it was edited, and by its text if it lost that."""
-    known = _lesson_cells()
-    given = {n for n, source in document.cells if document.ids.get(n) in known}
-    if len(document.cells) >= _LEAST_IN_A_LESSON:
-        alike = {n for n, source in document.cells if digest(source) in known}
-        given |= alike if given or len(alike) >= _LEAST_IN_A_LESSON else set()
-    return given | {n for n, source in document.cells if _SET_UP.search(source)}
+def untouched_cells(document: Document) -> set[int]:
+    """The cells that are still as the course wrote them, even if they have lost their ids."""
+    alike = {n for n, source in document.cells if digest(source) in _lesson_cells()}
+    if len(alike) < _LEAST_IN_A_LESSON:
+        alike &= lesson_cells(document)
+    return alike | {n for n, source in document.cells if _SET_UP.search(source)}
+
+
+def lesson_cells(document: Document) -> set[int]:
+    """The cells that began as a lesson's, to judge by their ids."""
+    return {number for number, id in document.ids.items() if id in _lesson_cells()}
 
 
 def handouts_checker(document: Document) -> bytes:

@@ -5,8 +5,8 @@ import builtins
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 from course_lib.grading import Exercise
@@ -97,6 +97,16 @@ class Work:
             if scripts or used or not defining:
                 holders.append(document)
         return [document for document in self.documents if document in holders]
+
+    def with_other_scripts(self, document: Document) -> Iterator[tuple[Document, "Work"]]:
+        """The work with each other version of a script that a file imports, in turn."""
+        files = modules.handed_in(self.documents, document)
+        used = modules.imported(self.statements(document), files)
+        for script in self.documents if used else ():
+            module = modules.module_name(script)
+            if module in used and script.cells[0][1] != files.get(f"{module}.py"):
+                rest = [d for d in self.documents if modules.module_name(d) != module]
+                yield script, Work([*rest, replace(script, name=f"{module}.py")], self.exercises)
 
     def checked(self, name: str, document: Document) -> Checked:
         """The answer as one file's last check of it found it. The site's editors have no checks."""
@@ -221,7 +231,14 @@ class Work:
         return len(self._order)
 
     def _defines_function(self, statement: Statement, name: str) -> bool:
-        if isinstance(alias := _value(statement), ast.Name):
+        alias = _value(statement)
+        if (
+            isinstance(alias, ast.Call)
+            and alias.args
+            and ast.unparse(alias.func).endswith("partial")
+        ):
+            alias = alias.args[0]
+        if isinstance(alias, ast.Name):
             return any(s.is_definition for s in self._touching[alias.id])
         return statement.is_definition or any(
             isinstance(node, ast.FunctionDef) and node.name == name for node in statement.nodes

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from course_lib.submissions.effects import Effects, effects_of, only_names
 from course_lib.submissions.files import Document
-from course_lib.submissions.given import given_cells
+from course_lib.submissions.given import untouched_cells
 from course_lib.submissions.statements import Statement
 
 MOST_NEEDED = 500
@@ -50,8 +50,8 @@ class Timeline:
 
     @cached_property
     def own(self) -> list[Statement]:
-        """The statements that the learner wrote."""
-        given = given_cells(self.document)
+        """The statements of the cells that the learner wrote or edited."""
+        given = untouched_cells(self.document)
         return [s for s in self.statements if s.cell not in given]
 
     @cached_property

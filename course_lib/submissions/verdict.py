@@ -27,21 +27,35 @@ def verdict_on(
     exercise: Exercise, work: Work, public: Mapping[str, Exercise], runner: Runner
 ) -> Verdict:
     name = exercise.name
-    holders, doubted = work.holders(name)[::-1], []
-    if holders:
-        verdict = _Hearing(exercise, work, holders[0], public, runner).verdict()
-        result, doubted = verdict.result, list(verdict.doubts)
-    else:
+    holders = work.holders(name)
+    if not holders:
         result = _unanswered(name, work)
-    if rivals := holders[1:]:
-        meant, others = holders[0].name, ", ".join(rival.name for rival in rivals)
-        note = f"`{name}` is answered in more than one file. {meant} counts, and not {others}."
+        return Verdict(result, tuple(doubts.unseen(name, work, result)))
+
+    def heard(work: Work, document: Document) -> Verdict:
+        return _Hearing(exercise, work, document, public, runner).verdict()
+
+    *rivals, meant = holders
+    verdict = heard(work, meant)
+    result, doubted = verdict.result, list(verdict.doubts)
+    if rivals:
+        others = ", ".join(rival.name for rival in rivals)
+        note = f"`{name}` is answered in more than one file. {meant.name} counts, and not {others}."
         result = replace(result, notes=(*result.notes, note))
-        for rival in rivals:
-            other = _Hearing(exercise, work, rival, public, runner).verdict().result
-            if other.passed != result.passed:
-                doubted.append(doubts.rival(name, holders[0], rival, result.passed))
-                break
+    for rival, its_work, start in (
+        *((rival, work, rival) for rival in reversed(rivals)),
+        *((script, other, meant) for script, other in work.with_other_scripts(meant)),
+    ):
+        if start in its_work.documents and heard(its_work, start).result.passed != result.passed:
+            doubted.append(doubts.rival(name, meant, rival, result.passed))
+            break
+    garbled = work.find(name).garbled
+    if (
+        result.passed
+        and garbled
+        and garbled.document in work.documents[work.documents.index(meant) + 1 :]
+    ):
+        doubted.append(doubts.rival(name, meant, garbled.document, True))
     if not result.passed:
         doubted += doubts.unseen(name, work, result)
     return Verdict(result, tuple(doubted))

@@ -129,6 +129,11 @@ TOLERATED = {
         RIGHT,
         CHECK,
     ],
+    "no check, and a partial below the stub": [
+        STUB,
+        RIGHT.replace("def softmax", "def mine"),
+        "import functools\nsoftmax = functools.partial(mine)",
+    ],
     "a timed statement": [START, "T = 9", "%time T = 1", BY_T, "%time check(softmax)", "T = 9"],
     "a cell under timeit": [START, "T = 1", "%%timeit\nT = 9", BY_T, CHECK],
 }
@@ -206,6 +211,30 @@ def test_a_lessons_own_cells_are_not_replayed(graded, confined, keeps_ids):
     for number, cell in enumerate([] if keeps_ids else lesson["cells"]):
         cell["id"] = str(number)
     result = graded({"lesson.ipynb": json.dumps(lesson)})
+    assert (result.score, result.problem) == (1, None)
+
+
+def test_what_a_learner_adds_to_a_lessons_cell_counts(graded, confined):
+    (path,) = (path for path in find_book().notebooks if "attention" in path.name)
+    lesson = json.loads(path.read_bytes())
+    code = [cell for cell in lesson["cells"] if cell["cell_type"] == "code"]
+    code[0]["source"] += ["\nT = 9\nexec('T = 1')"]
+    next(cell for cell in code if cell["id"] == "softmax--answer")["source"] = BY_T
+    result = graded({"lesson.ipynb": json.dumps(lesson)})
+    assert (result.score, result.problem) == (1, None)
+
+
+def test_plain_work_raises_no_doubt_without_a_sandbox(graded, notebook, unconfined):
+    scratch = "x = np.ones(3)\nx[0] = 2\nprint(softmax(x), T)"
+    cells = [
+        START,
+        "T = np.sqrt(np.pi / np.pi)",
+        BY_T,
+        scratch,
+        CHECK,
+        "for f in [softmax]: check(f)",
+    ]
+    result = graded({"a.ipynb": notebook(*cells)}, runner=unconfined)
     assert (result.score, result.problem) == (1, None)
 
 

@@ -80,6 +80,18 @@ def test_a_script_is_imported_under_the_name_that_it_had(graded, notebook, name)
         assert (result.score, result.problem) == (1, None)
 
 
+def test_another_version_of_an_imported_script_is_a_rival(graded, notebook):
+    files = {"a.ipynb": notebook(START, BY_NORM, CHECK), "helpers-1.py": NORM}
+    result = graded({**files, "helpers.py": "def norm(x, axis): return x"})
+    assert result.score == 0 and "does with helpers-1.py" in result.problem
+    assert graded({**files, "helpers.py": NORM + "\n# the same"}).problem is None
+
+
+def test_a_backup_does_not_stand_in_for_a_garbled_answer_in_silence(graded, notebook):
+    result = graded({"a.ipynb": notebook("def softmax(x)"), "a_old.ipynb": notebook(RIGHT)})
+    assert result.score == 1 and "not with a.ipynb" in result.problem
+
+
 def test_a_package_is_imported_and_its_empty_file_is_no_problem(graded, notebook):
     cells = [START, BY_NORM.replace("helpers", "mine.helpers"), CHECK]
     result = graded({"a.ipynb": notebook(*cells), "mine/helpers.py": NORM, "mine/__init__.py": ""})
