@@ -87,14 +87,13 @@ def grade(
     if not documents and not handed.problems:
         problems.append("No notebook or .py file was found. Hand in the notebook itself.")
     work = Work(documents, {**public, **{exercise.name: exercise for exercise in exercises}})
-    jobs = []
+    jobs, astray = [], ""
     with contextlib.suppress(Exception):  # it will come again, for the exercise that it concerns
-        if documents and (astray := _for_another_assignment(work, exercises)):
-            problems.append(astray)
+        astray = _for_another_assignment(work, exercises) if documents else ""
         jobs = [job for exercise in exercises if (job := first_job(exercise, work))]
     ahead = Ahead(runner, jobs)
     results, doubtful = [], set()
-    in_doubt = bool(problems)  # what was not read may hold any answer that is wanting
+    in_doubt = bool(problems or astray)  # what was not read may hold any answer that is wanting
     for exercise in exercises:
         verdict = _verdict(exercise, work, public, ahead)
         result = verdict.result
@@ -104,6 +103,8 @@ def grade(
         problems += own
         notes = (*result.notes, *(doubt for doubt in own if doubt not in result.findings))
         results.append((exercise, replace(result, notes=notes)))
+    if astray and not (problems and all(r.status == "missing" for _, r in results)):
+        problems.insert(0, astray)  # unless the work has turned up in some other place
     notices = [
         *notices,
         *(Notice("file", d.name, d.encoding) for d in documents if d.encoding),
@@ -150,8 +151,8 @@ def _for_another_assignment(work: Work, exercises: Sequence[Exercise]) -> str:
 
 def _in_other_files(result: Result, handed: Attachments) -> Iterator[str]:
     name = result.name
-    for file in () if result.passed else handed.unread:
+    for file in (f for f in handed.unread if not result.passed and not handed.is_export(f)):
         if file.functions is None and result.status == "missing":
             yield f"{file.name} is not graded, and may hold an answer that is missing. Look in it."
-        elif name in (file.functions or ()) and not handed.is_export(file):
+        elif name in (file.functions or ()):
             yield f"There is a `{name}` in {file.name}, but only .ipynb and .py files are graded."

@@ -41,10 +41,15 @@ class Judged:
     """Why the process gave no reply at all, as `Stopped` says."""
 
     @property
-    def errors(self) -> list[Raised]:
-        """Those of the statements, and then those of the answer."""
+    def raised(self) -> list[Raised]:
+        """The answer's errors."""
         outcomes = self.reply.seen.outcomes if self.reply.seen else ()
-        return list(filter(None, [self.reply.failed, *(o.raised for o in outcomes)]))
+        return [outcome.raised for outcome in outcomes if outcome.raised]
+
+    @property
+    def errors(self) -> list[Raised]:
+        """The same, after that of any statement."""
+        return [self.reply.failed, *self.raised] if self.reply.failed else self.raised
 
 
 class _NoAnswer(Exception):

@@ -18,9 +18,13 @@ from course_lib.sandbox.limits import Limits
 from course_lib.sandbox.program import Program, Step, module_for, named, run
 from course_lib.sandbox.wire import Reply
 
-#: Errors that may be the sandbox's doing, and need not have happened to the learner.
-OURS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError", "OSError", "EOFError")
+_LACKING = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError", "OSError", "EOFError")
 _LEAST_SECONDS = 0.05
+
+
+def may_be_ours(error: Raised) -> bool:
+    """Whether an error may be the sandbox's doing, and need not have happened to the learner."""
+    return error.kind in _LACKING or "start new thread" in error.message
 
 
 class _Interrupt(BaseException):
@@ -52,7 +56,7 @@ class Replay:
                 if self._program.strict:
                     continue
             error = self._run(step, vars(module))
-            if error and error.kind not in OURS:
+            if error and not may_be_ours(error):
                 ended = step.place
             if error and step.matters:
                 cut |= error.kind == KeyboardInterrupt.__name__

@@ -14,7 +14,8 @@ from course_lib.sandbox.program import Program, Step
 from course_lib.submissions import modules
 from course_lib.submissions.effects import is_number, only_names
 from course_lib.submissions.given import lesson_cells
-from course_lib.submissions.statements import Statement
+from course_lib.submissions.magics import RESET
+from course_lib.submissions.statements import Statement, root_name
 from course_lib.submissions.timeline import Slice, Timeline
 
 _QUICK = {"numpy", "course_lib", *sys.stdlib_module_names}
@@ -56,9 +57,23 @@ class Checked:
         binders = timeline.binders.get(self.name, ())
         values = (getattr(s.node, "value", None) for s in binders)
         known_as = {self.name, *(value.id for value in values if isinstance(value, ast.Name))}
-        return timeline.reaching(known_as).union(
-            binders, *timeline.doing(lambda e: e.is_reflective)
-        )
+        known_as |= {name for statement in self._elsewhere for name in statement.binds}
+        reflective = timeline.doing(lambda effects: effects.is_reflective)
+        return timeline.reaching(known_as).union(binders, self._elsewhere, *reflective)
+
+    @cached_property
+    def _elsewhere(self) -> list[Statement]:
+        """The statements that name a function like the answer in a module, a class or a function."""
+
+        def is_one(node: ast.AST, statement: Statement) -> bool:
+            match node:
+                case ast.Attribute(owner, self.name):
+                    return root_name(owner) != "blocks"
+                case ast.alias(self.name, str()) | ast.FunctionDef(self.name):
+                    return self.name not in statement.binds
+            return False
+
+        return [s for s in self._timeline.own if any(is_one(node, s) for node in s.nodes)]
 
     @cached_property
     def _moment(self) -> int:
@@ -92,6 +107,15 @@ class Checked:
         others = [self._slice_at(timeline.position[s]) for s in self.checks[:-1]]
         others += [] if is_certain else [self.at_the_end]
         unsure = [s for s in self.checks if any(o.statements != chosen for o in others)]
+        if unclear := [s for s in self.checks if timeline.checks[s] is None]:
+            binders = timeline.binders.get(self.name, ())
+            # Such a check may be of an earlier version, kept under another name.
+            is_kept = len(binders) > 1 and any(
+                isinstance(s.node, ast.Assign | ast.Expr) and s not in timeline.checks
+                for s in timeline.reaching([self.name])
+                if timeline.position[s] < timeline.position[binders[-1]]
+            )
+            unsure += unclear if self._elsewhere or is_kept else []
         unsure += [s for s in chosen if not s.is_import and timeline.effects(s).is_reflective]
         names, state = self.slice.names, self._state()
         meddling = set[Statement]().union(
@@ -101,6 +125,8 @@ class Checked:
         )
         if setting := set[Statement]().union(*timeline.doing(lambda e: e.sets_attribute)):
             meddling |= setting & timeline.reaching(names)
+        first = min((timeline.position[s] for s in chosen), default=0)
+        meddling -= {s for s in meddling if timeline.position[s] < first and RESET in s.lines}
         # A plain check reads the answer before it runs it.
         end = self._moment + (timeline.checks[self.checks[-1]] is None)
         unsure += [s for s in meddling.difference(chosen) if timeline.position[s] < end]
@@ -109,13 +135,19 @@ class Checked:
     def _state(self) -> set[str]:
         """The slice's names for things that can change without being assigned again."""
         state: set[str] = set()
+        handles: set[str] = set()
         for statement in self.slice.statements:
             if statement.is_import:
                 if modules.imported([statement], self._files):
                     state |= self.slice.unbound if "*" in statement.binds else statement.binds
+                    # The same module may be changed through another import of it.
+                    imports = (s for s in self._timeline.own if isinstance(s.node, ast.Import))
+                    handles = {
+                        n for s in imports if modules.imported([s], self._files) for n in s.binds
+                    }
             elif not (only_names(statement) or is_number(statement, state)):
                 state |= statement.binds
-        return state & self.slice.names
+        return state & self.slice.names | handles
 
     @property
     def fallible(self) -> list[Statement]:

@@ -13,7 +13,7 @@ from course_lib import _bundle as bundle
 from course_lib.grading import Result
 from course_lib.grading.judge import PASSED
 from course_lib.sandbox.answer import Judged
-from course_lib.sandbox.replay import OURS
+from course_lib.sandbox.replay import may_be_ours
 from course_lib.submissions.files import Document
 from course_lib.submissions.given import handouts_checker, untouched_cells
 from course_lib.submissions.program import Work
@@ -40,12 +40,12 @@ STALLED = (
     "this machine was busy. Grade it again, or with a longer --timeout."
 )
 _LACKING = (
-    "`{name}` met `{kind}`, perhaps because the grader lacks a library, a file or an input that "
-    "the learner had. Run it where those are at hand."
+    "`{name}` met `{kind}`, perhaps only because the grader offers no data files, no keyboard, no "
+    "threads and few libraries. Run the file from the top to see what `check` says."
 )
 _MAGIC = (
-    "`{name}` uses a name that the grader never saw defined, and the file has magics that it "
-    "does not run. Run the file from the top to see what `check` says."
+    "`{name}` uses a name that the grader never saw defined, and that IPython or a magic may "
+    "have set. Run the file from the top to see what `check` says."
 )
 _SAVED_PASS = "`{name}` does not pass here, but the output saved in {place} says that it did."
 _RIVAL = {
@@ -67,7 +67,7 @@ _STILL_RAISES = (
     "so that code never gives a result."
 )
 
-_BINDING_MAGIC = re.compile(r"^\s*%(run|load|pylab|store|autoreload)\b|=\s*[!%]", re.MULTILINE)
+_BINDING_MAGIC = re.compile(r"^\s*%(run|load|store|autoreload)\b|=\s*[!%]", re.MULTILINE)
 _HISTORY = re.compile(r"name '(_{1,3}|_\d+|In|Out)' ")
 _DEF = re.compile(r"\bdef\s+(\w+)\s*\(")
 
@@ -82,7 +82,7 @@ def failure(
     """Doubts about an answer that was run and did not pass."""
     passed = re.escape(PASSED.format(name=name, count=0)).replace("\\ 0\\ ", r"\ \d+\ ")
     saved = [s for s in checks if re.search(passed, document.outputs.get(s.cell, ""))]
-    lacking = [error for error in judged.errors if error.kind in OURS]
+    lacking = [error for error in judged.errors if may_be_ours(error)]
     unbound = [error.message for error in judged.errors if error.kind == "NameError"]
     if judged.lost == "clock":
         yield STALLED.format(name=name)

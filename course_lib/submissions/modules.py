@@ -65,6 +65,13 @@ def imported(statements: Iterable[Statement], files: Mapping[str, str]) -> set[s
     return own.intersection(m for statement in statements if own for m in modules_of(statement))
 
 
+def named_by(statements: Iterable[Statement]) -> set[str]:
+    """Every word of these statements' imports: each may be a module, at any depth."""
+    nodes = (node for statement in statements if statement.is_import for node in statement.nodes)
+    names = (getattr(node, "module", None) or getattr(node, "name", "") for node in nodes)
+    return {part for name in names for part in name.split(".")}
+
+
 def modules_of(statement: Statement) -> set[str]:
     found = set()
     for node in statement.nodes:

@@ -91,8 +91,10 @@ class Work:
                 all(self.is_stub(s, name) for s in binders) and not checked.unsure
             ):
                 continue
-            used = modules.imported(statements, modules.handed_in(self.documents, document))
-            scripts = [d for d in holders if modules.module_name(d) in used]
+            files = modules.handed_in(self.documents, document)
+            used = modules.imported(self.statements(document), files)
+            named = modules.named_by(s for d in self.documents for s in self.statements(d))
+            scripts = [d for d in holders if used and modules.module_name(d) in named]
             holders = [d for d in holders if d not in scripts]
             if scripts or used or not defining:
                 holders.append(document)

@@ -12,9 +12,8 @@ from functools import cached_property
 from course_lib._text import printable
 from course_lib.grading.causes import quote_syntax
 from course_lib.submissions.files import Document
+from course_lib.submissions.magics import as_python, without_prompts
 
-_MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda|cd|ls)\s)")
-_TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|prun)\s+(?=\w)")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -29,7 +28,7 @@ class Statement:
     cell: int
     node: ast.stmt
     lines: list[str]
-    """The whole cell, with magics blanked."""
+    """The whole cell, with magics rewritten."""
 
     @property
     def place(self) -> str:
@@ -144,7 +143,7 @@ def statements_of(document: Document) -> tuple[list[Statement], list[Garbled]]:
         for cell, source in document.cells:
             if _OTHER_LANGUAGE.match(source):
                 continue
-            lines = textwrap.dedent(source).split("\n")
+            lines = without_prompts(textwrap.dedent(source)).split("\n")
             for node in _parse_cell(lines, document, cell, garbled):
                 statements += [Statement(document, cell, part, lines) for part in _apart(node)]
     return statements, garbled
@@ -177,8 +176,7 @@ def _parse_cell(
 
 
 def _parse(lines: list[str], start: int, end: int, most_magics: int = 50) -> list[ast.stmt]:
-    """Parse a run of lines. A line that Python rejects and IPython would not becomes `pass`,
-    unless it only times a statement."""
+    """Parse a run of lines. One that Python rejects and IPython would not is rewritten."""
     while True:
         try:
             tree = ast.parse("\n".join(lines[start:end]))
@@ -186,12 +184,11 @@ def _parse(lines: list[str], start: int, end: int, most_magics: int = 50) -> lis
             return (ast.increment_lineno(tree, start) if start else tree).body
         except SyntaxError as error:
             at = min(start + (error.lineno or 1), end) - 1
-            magic = _MAGIC.match(lines[at])
+            python = as_python(lines[at])
             most_magics -= 1
-            if not magic or most_magics < 0:
+            if python is None or most_magics < 0:
                 raise
-            timed = _TIMED.match(lines[at])
-            lines[at] = timed[1] + lines[at][timed.end() :] if timed else f"{magic[1]}pass"
+            lines[at] = python
 
 
 def _check_depth(tree: ast.AST) -> None:

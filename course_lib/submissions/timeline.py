@@ -176,6 +176,7 @@ class Timeline:
                 further = {(used, *time) for used in supplier.uses for time in times} - seen
                 waiting += sorted(further)
                 seen |= further
+        found.unbound -= {n for s in chosen if not s.is_import for n in self.effects(s).rebinds}
         found.statements = sorted(chosen, key=self.position.__getitem__)
         return found
 

@@ -143,8 +143,11 @@ class _Hearing:
             self._doubts.append(doubts.NOT_REPLAYED.format(name=self._name, place=unsure[0].place))
         if judged is None or judged.result.passed:
             return judged
-        kinds = {error.kind for error in judged.errors}
-        lacks_a_cell = "NameError" in kinds and checked.slice.unbound
+        kinds = {error.kind for error in judged.raised}
+        unbound = [f"'{name}'" for name in checked.slice.unbound]
+        lacks_a_cell = "NameError" in kinds and any(
+            n in e.message for n in unbound for e in judged.errors
+        )
         met_a_stub = judged.result.status == "missing" or "NotImplementedError" in kinds
         is_no_function = not (judged.reply.seen or judged.reply.stopped or judged.lost)
         return None if lacks_a_cell or met_a_stub or is_no_function else judged

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,21 @@ HIDDEN = {
         "u = t\nu.v = {1}",
         heated("t.v"),
         CHECK,
+    ],
+    "a module changed through another import": [
+        f"%%writefile mine.py\nimport numpy as np\nT = 9\n{BY_T}",
+        "import mine\nmine.T = {1}\nfrom mine import softmax",
+        CHECK,
+    ],
+    "an earlier version": [heated("{1}"), "first = softmax", heated(9), "check(first)"],
+    "a module's function": [
+        heated(9),
+        f"%%writefile mine.py\nimport numpy as np\n{heated('{1}')}",
+        "import mine\ncheck(mine.softmax)",
+    ],
+    "a check inside the function that defines it": [
+        "def main():\n" + textwrap.indent(f"{heated('{1}')}\n{CHECK}", "    "),
+        "main()",
     ],
     "through globals()": ["T = 9", "globals()['T'] = {1}", BY_T, CHECK],
     "through exec": ["T = 9", "exec('T = {1}')", BY_T, CHECK],
@@ -110,6 +126,33 @@ def test_without_a_sandbox_it_is_left_to_a_person(graded, notebook, unconfined, 
     result = graded({"a.ipynb": notebook(marker, *filled(cells, 1))}, runner=unconfined)
     assert result.problem and result.doubtful == {"softmax"}
     assert not list(tmp_path.iterdir())
+
+
+MAGICS = {
+    "env": ["%env HEAT={1}", "import os", heated("float(os.getenv('HEAT', 9))"), CHECK],
+    "timeit": ["T = {1}", BY_T, "%timeit -n 1 -r 1 check(softmax)", "T = 9"],
+    "run": ["T = 9", "%%writefile fix.py\nT = {1}", "%run -i fix.py", BY_T, CHECK],
+    "pylab": ["%pylab inline", heated("sqrt({1})"), CHECK],
+    "prompts": [">>> T = {1}\n>>> for _ in []:\n...     pass", BY_T, CHECK],
+    "a reset at the top": ["%reset -f", START, heated("{1}"), CHECK],
+}
+
+
+@pytest.mark.parametrize("cells", MAGICS.values(), ids=MAGICS)
+def test_a_magic_that_sets_a_name_has_its_effect(graded, notebook, confined, cells):
+    for value, score in (1, 1), (2, 0):
+        result = graded({"a.ipynb": notebook(*filled(cells, value))})
+        assert (result.score, result.problem) == (score, None), result.results[0][1].feedback
+
+
+@pytest.mark.parametrize("forget", ["del T", "%xdel T", "%reset -f", "%reset_selective -f T"])
+def test_a_name_that_was_removed_stays_removed(graded, notebook, confined, forget):
+    assert graded({"a.ipynb": notebook("T = 1", forget, START, BY_T, CHECK)}).score == 0
+
+
+def test_an_error_in_a_scratch_cell_does_not_set_the_check_aside(graded, notebook, confined):
+    cells = ["table = {'t': 1}", STUB, "softmax(table)", BY_TABLE, "same = table", "same['t'] = 2"]
+    assert graded({"a.ipynb": notebook(START, *cells, CHECK)}).score == 0
 
 
 TOLERATED = {

@@ -92,6 +92,17 @@ def test_a_backup_does_not_stand_in_for_a_garbled_answer_in_silence(graded, note
     assert result.score == 1 and "not with a.ipynb" in result.problem
 
 
+def test_a_packages_own_files_are_no_rivals(graded, notebook):
+    attention = "import numpy as np\nfrom .soft import softmax\n" + solution("attention").source
+    files = {
+        "a.ipynb": notebook(START, "from nn.attend import attention", "check(attention)"),
+        "nn/soft.py": f"import numpy as np\n{RIGHT}",
+        "nn/attend.py": attention,
+    }
+    result = graded(files, "attention")
+    assert (result.score, result.problem) == (1, None)
+
+
 def test_a_package_is_imported_and_its_empty_file_is_no_problem(graded, notebook):
     cells = [START, BY_NORM.replace("helpers", "mine.helpers"), CHECK]
     result = graded({"a.ipynb": notebook(*cells), "mine/helpers.py": NORM, "mine/__init__.py": ""})
@@ -168,8 +179,14 @@ def test_a_notebook_from_another_course_is_flagged(graded, notebook):
     assert "None of this assignment's exercises" in result.problem
 
 
-def test_what_the_grader_lacks_is_not_held_against_an_answer(graded, notebook):
-    for needs in "from fast_maths import T", "T = np.load('t.npy')", "%store -r T":
+THREADED = """\
+from concurrent.futures import ThreadPoolExecutor
+with ThreadPoolExecutor(2) as pool:
+    T = sum(pool.map(float, [0, 1]))"""
+
+
+def test_what_the_grader_lacks_is_not_held_against_an_answer(graded, notebook, confined):
+    for needs in "from fast_maths import T", "T = np.load('t.npy')", "%store -r T", THREADED:
         cells = [START, needs, RIGHT.replace("np.exp(", "T * np.exp("), CHECK]
         assert graded({"a.ipynb": notebook(*cells)}).doubtful == {"softmax"}
 
