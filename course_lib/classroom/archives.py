@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from course_lib._text import Reading, decode
-from course_lib.submissions.files import MOST_BYTES, Unreadable, check_size, is_litter
+from course_lib.classroom.names import is_system
+from course_lib.submissions.files import MOST_BYTES, Unreadable, check_size
 
 CLASS_BYTES = 20 * 2**30
 CLASS_ENTRIES = 200_000
@@ -75,15 +76,23 @@ def _unmarked_name(entry: zipfile.ZipInfo) -> bytes:
     return stored.encode(STANDARD_ENCODING)
 
 
-def members(archive: zipfile.ZipFile, encoding: str) -> list[tuple[tuple[str, ...], int]]:
-    """Each file's path, in parts, and its index in the archive. `encoding` is from `read_names`."""
+def paths(archive: zipfile.ZipFile, encoding: str) -> list[tuple[tuple[str, ...], int]]:
+    """Each entry's path, in parts, and its index in the archive. A folder's ends with "".
+
+    `encoding` is from `read_names`.
+    """
     found = []
     for index, entry in enumerate(archive.infolist()):
         name = _unmarked_name(entry).decode(encoding) or entry.filename
-        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
-        if parts and not entry.is_dir() and not any(map(is_litter, parts)):
-            found.append((parts, index))
+        if parts := tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".")):
+            found.append(((*parts, "") if name.endswith(("/", "\\")) else parts, index))
     return sorted(found)
+
+
+def members(archive: zipfile.ZipFile, encoding: str) -> list[tuple[tuple[str, ...], int]]:
+    """Those of the `paths` that are files, and that a person made."""
+    found = paths(archive, encoding)
+    return [(parts, i) for parts, i in found if parts[-1] and not any(map(is_system, parts))]
 
 
 def read_member(archive: zipfile.ZipFile, index: int) -> bytes:

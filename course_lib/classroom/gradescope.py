@@ -22,7 +22,10 @@ from course_lib.submissions.files import files_in
 LIMITS = Limits(memory=400 * 2**20)
 
 #: The part of this package that runs there. It needs NumPy and chardet, and nothing else.
-_MODULES = ("__init__", "archives", "assignment", "grade", "gradescope", "intake", "notices")
+_MODULES = (
+    *("__init__", "archives", "assignment", "grade", "gradescope", "intake", "notices"),
+    *("layout", "names", "platforms"),
+)
 
 _SETUP = """\
 #!/usr/bin/env bash

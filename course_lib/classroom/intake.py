@@ -1,45 +1,58 @@
-"""Works out who handed in what, from Canvas's, Moodle's or a plain folder or zip."""
+"""Works out who handed in what, from a platform's download or a plain folder or zip."""
 
 import functools
 import io
-import re
+import os
+import unicodedata
 import zipfile
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from course_lib._errors import CourseError
-from course_lib._text import printable
+from course_lib._text import decode, printable
 from course_lib.classroom import archives
+from course_lib.classroom.layout import Entry, Item, find_students
+from course_lib.classroom.names import folded, is_system, original
 from course_lib.classroom.notices import Notice
-from course_lib.submissions.files import SUFFIXES, File, Unreadable, files_in, is_litter, read_bytes
+from course_lib.classroom.platforms import Upload
+from course_lib.submissions.files import SUFFIXES, File, Unreadable, read_bytes
 
-# An entry typed into Canvas, or a link, has no attachment number.
-_CANVAS = re.compile(
-    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_"
-    r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
-)
-_MOODLE = re.compile(
-    r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?"
-)
 MOST_FILES = 100
 
-#: A file's path in parts, and its index if it is in a zip.
-Entry = tuple[tuple[str, ...], int]
+_SAME_ID = (
+    "Another submission has the id {id} too, under another name. "
+    "Download the class again into an empty folder."
+)
+_ALIKE = (
+    "Another submission has almost the same name as {student}. If both are one student's, put "
+    "them in one folder. If not, give them names that differ more."
+)
 
 
 @dataclass
 class Submission:
     student: str
     platform: str = ""
-    """Either "canvas" or "moodle", or empty."""
+    """As in `platforms`, or empty."""
     id: str = ""
     late: bool = False
     prefix: str = ""
     """How the platform expects the name of a feedback file to begin."""
     files: list[tuple[str, Entry]] = field(default_factory=list)
+    """In order of upload, the latest last, where the platform tells. A name may come twice."""
     problems: list[str] = field(default_factory=list)
     """Doubts about whose work this is. Each one sends the mark to a person."""
+
+    @property
+    def name(self) -> str:
+        """The student's or the group's, without the platform's id."""
+        return self.student.removesuffix(f"_{self.id}") if self.id else self.student
+
+    def doubt(self, sentence: str) -> None:
+        if sentence and printable(sentence) not in self.problems:
+            self.problems.append(printable(sentence))
 
 
 class Download:
@@ -54,6 +67,8 @@ class Download:
         self.path = path
         self.notices: list[Notice] = []
         """How the names in the class's zip were read, once `submissions` has listed them."""
+        self.remarks: list[str] = []
+        """What `submissions` assumed about the layout, and what it passed over."""
         self._legacy = legacy
         self._archive: zipfile.ZipFile | None = None
         if path.is_dir():
@@ -65,57 +80,75 @@ class Download:
         except Unreadable as error:
             raise CourseError(f"{path} is refused: {error}") from None
 
-    def submissions(self, leave_out: Sequence[Path] = ()) -> list[Submission]:
-        """One for each student, in order of name. `leave_out` are the instructor's own files."""
+    def submissions(
+        self, leave_out: Sequence[Path] = (), students_in: str | None = None
+    ) -> list[Submission]:
+        """One for each student, in order of name. `leave_out` are the instructor's own files.
+
+        `students_in` is the folder of the download that holds the students, if it is known.
+        """
         entries = self._members(self._archive) if self._archive else self._listing(leave_out)
-        if not entries:
-            raise CourseError(f"{self.path} holds no files. Give the folder or zip of submissions.")
-        depth = self._wrapping(entries)
-        canvas = _is_canvas([parts[depth] for parts, _ in entries if len(parts) == depth + 1])
-        found: dict[tuple[str, str], Submission] = {}
-        for entry in sorted(entries, key=lambda entry: _upload_order(entry[0][depth:], canvas)):
-            new, name = _identify(entry[0][depth:], canvas)
-            submission = found.setdefault((new.platform, new.id or new.student), new)
-            new.student = printable(new.student)  # only now, since two names may print alike
-            submission.late |= new.late
-            if name:
-                submission.files.append((name, entry))
-        return sorted(found.values(), key=lambda s: (s.student.casefold(), s.student))
+        layout = find_students(
+            sorted(_without_litter(entries)),
+            students_in=students_in,
+            zipped=bool(self._archive),
+            text_of=self._text_of,
+            entries_of=self._entries_of,
+        )
+        if not layout.students:
+            raise CourseError(
+                f"{self.path} holds no files that look like submissions. "
+                "Give the folder or zip of submissions."
+            )
+        self.remarks = [printable(remark) for remark in layout.remarks]
+        found = _grouped(layout.students)
+        _doubt_lookalikes(found)
+        for submission in found:  # only now, since two names may print alike
+            submission.student = printable(submission.student)
+        return sorted(found, key=lambda s: (s.student.casefold(), s.student))
 
     def _members(self, archive: zipfile.ZipFile) -> list[Entry]:
         try:
-            entries, self.notices = _named(self.path.name, archive, self._legacy)
+            reading = archives.read_names(archive, self._legacy)
+            entries = archives.paths(archive, reading.encoding)
         except UnicodeError:
             raise CourseError(
                 f"The names in {self.path} do not fit the encoding that was tried. Give theirs "
                 "with --zip-encoding NAME, such as cp850 or gbk, or unpack the zip first."
             ) from None
+        if not reading.is_unicode:
+            self.notices = [Notice("zip", self.path.name, reading.encoding)]
         return entries
 
-    def _listing(self, leave_out: Sequence[Path]) -> list[Entry]:
-        root = self.path.resolve()
-        ours = tuple(
-            p.relative_to(root).parts for p in map(Path.resolve, leave_out) if root in p.parents
-        )
-        paths = [file.relative_to(root).parts for file in files_in(root)]
-        # An empty folder is a student too, and must be reported rather than lost.
-        begun = {parts[0] for parts in paths}
-        paths += [
-            (f.name, "") for f in root.iterdir() if f.name not in begun and not is_litter(f.name)
-        ]
-        return [(parts, -1) for parts in paths if not any(parts[: len(own)] == own for own in ours)]
+    def _listing(self, leave_out: Sequence[Path]) -> Iterator[Entry]:
+        """Every file and folder, since an empty folder is a student too. No link is followed."""
+        root, ours = self.path.resolve(), {str(path.resolve()) for path in leave_out}
+        for place, folders, files in os.walk(root):
+            above = Path(place).relative_to(root).parts
+            folders[:] = [
+                name
+                for name in folders
+                if not _is_litter(name)
+                and os.path.join(place, name) not in ours
+                and not os.path.exists(os.path.join(place, name, "pyvenv.cfg"))
+            ]
+            yield from (((*above, name, ""), -1) for name in folders)
+            yield from (((*above, n), -1) for n in files if os.path.join(place, n) not in ours)
 
-    def _wrapping(self, entries: Sequence[Entry]) -> int:
-        """1 if everything is inside one folder that is not a student's, as in a zipped folder."""
-        tops = {parts[0] for parts, _ in entries}
-        if len(tops) > 1 or len(entries[0][0]) == 1 or _MOODLE.fullmatch(tops.pop()):
-            return 0
-        inner = [parts[1] for parts, _ in entries]
-        return int(
-            (bool(self._archive) and len(set(inner)) > 1)
-            or _is_canvas(inner)
-            or any(map(_MOODLE.fullmatch, inner))
-        )
+    def _text_of(self, entry: Entry) -> str:
+        try:
+            return decode(self._read(entry), "utf-8").text
+        except (Unreadable, UnicodeError):
+            return ""
+
+    def _entries_of(self, entry: Entry) -> list[Entry]:
+        """What a zip in the download holds. If it cannot be read, `contents` will say why."""
+        try:
+            limits = archives.CLASS_BYTES, archives.CLASS_ENTRIES
+            with archives.open_zip(io.BytesIO(self._read(entry)), *limits) as archive:
+                return archives.members(archive, archives.STANDARD_ENCODING)
+        except Unreadable:
+            return []
 
     def contents(self, submission: Submission) -> tuple[list[File], list[Notice]]:
         """The files to grade, read only when asked for. A student's own zip is looked into."""
@@ -179,35 +212,52 @@ def _inside(
     return files, notices
 
 
-def _is_canvas(names: Sequence[str]) -> bool:
-    """Names such as hw_1_2_a.py and hw_1_2_b.py fit the pattern too, and are different people."""
-    matches = [match for match in map(_CANVAS.fullmatch, names) if match]
-    owners = {(m["id"], m["name"]) for m in matches}
-    one_name_an_id = len(owners) == len({m["id"] for m in matches})
-    one_file_an_attachment = len({(m["id"], m["attachment"]) for m in matches}) == len(matches)
-    return 2 * len(matches) > len(names) and one_name_an_id and one_file_an_attachment
+def _is_litter(name: str) -> bool:
+    """On Moodle, a student who has only one name may have a full stop as the other."""
+    return is_system(name) and (name.startswith("._") or "_assignsubmission_" not in name)
 
 
-def _upload_order(parts: tuple[str, ...], canvas: bool) -> tuple[int, tuple[str, ...]]:
-    """On Canvas a later upload has a higher number, and the last definition is the one to count."""
-    match = _CANVAS.fullmatch(parts[0]) if canvas else None
-    return int(match["attachment"] or 0) if match else 0, parts
+def _without_litter(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """A folder of nothing but litter is kept, as an empty one. So is a hidden notebook."""
+    for parts, index in entries:
+        at = next((at for at, part in enumerate(parts) if _is_litter(part)), None)
+        name = parts[-1]
+        is_hidden_work = name[:1] == "." and name[1:2].isalnum() and name.endswith(SUFFIXES)
+        if at is None or (at == len(parts) - 1 and is_hidden_work):
+            yield parts, index
+        elif at:
+            yield (*parts[:at], ""), -1
 
 
-def _identify(parts: tuple[str, ...], canvas: bool) -> tuple[Submission, str]:
-    """Whose file this is, and what they called it."""
-    top, below = parts[0], "/".join(parts[1:])
-    if match := _MOODLE.fullmatch(top):
-        student = f"{match['name']}_{match['id']}"
-        prefix = f"{student}_assignsubmission_file_"
-        return Submission(student, "moodle", match["id"], False, prefix), below or match[
-            "file"
-        ] or ""
-    if canvas and len(parts) == 1 and (match := _CANVAS.fullmatch(top)):
-        student, prefix = f"{match['name']}_{match['id']}", top.removesuffix(match["file"])
-        return Submission(student, "canvas", match["id"], bool(match["late"]), prefix), match[
-            "file"
-        ]
-    return (
-        (Submission(top), below) if len(parts) > 1 else (Submission(PurePosixPath(top).stem), top)
-    )
+def _grouped(students: Iterable[tuple[Item, Upload]]) -> list[Submission]:
+    found: dict[tuple[str, ...], Submission] = {}
+    for item, upload in sorted(students, key=lambda pair: (pair[1].order, pair[0].name)):
+        new = Submission(upload.student, upload.platform, upload.id, prefix=upload.prefix)
+        owner = tuple(unicodedata.normalize("NFC", part) for part in upload.owner)
+        submission = found.setdefault(owner, new)
+        submission.late |= upload.late
+        submission.doubt(upload.doubt)
+        for entry in item.entries:
+            below = entry[0][item.depth + 1 :]
+            name = "/".join(below) if below else upload.file
+            if name and entry[0][-1] and not (below and is_system(below[-1])):
+                submission.files.append((name, entry))
+    return list(found.values())
+
+
+def _doubt_lookalikes(submissions: Sequence[Submission]) -> None:
+    """They are never merged, since handout (1) and handout (2) may be two students' work."""
+    by_id, by_name = defaultdict(list), defaultdict(list)
+    for submission in submissions:
+        if submission.id:
+            by_id[submission.platform, submission.id].append(submission)
+        else:
+            by_name[folded(submission.student)].append(submission)
+    for submission in (s for some in by_id.values() if len(some) > 1 for s in some):
+        submission.doubt(_SAME_ID.format(id=submission.id))
+    alike = {name for name, some in by_name.items() if len(some) > 1}
+    for name, (first, *_) in by_name.items():
+        if not first.platform and original(name) != name and original(name) in by_name:
+            alike |= {name, original(name)}
+    for submission in (s for name in alike for s in by_name[name]):
+        submission.doubt(_ALIKE.format(student=submission.student))
