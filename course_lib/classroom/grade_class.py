@@ -2,17 +2,21 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
+from course_lib import exercises
 from course_lib._text import LEGACY, printable
 from course_lib.classroom import results
 from course_lib.classroom.archives import ZIP_LEGACY
 from course_lib.classroom.assignment import Assignment
 from course_lib.classroom.batch import Plan, mark_all
 from course_lib.classroom.gradebook import read_gradebook
+from course_lib.classroom.gradebook.marks import fill
+from course_lib.classroom.gradebook.matching import match
 from course_lib.classroom.intake import Download
+from course_lib.classroom.pages import class_page
 from course_lib.classroom.progress import progress
+from course_lib.classroom.summary import summary
 from course_lib.sandbox.limits import Limits
 from course_lib.sandbox.runner import best_isolation
 
@@ -20,7 +24,6 @@ NO_SANDBOX = (
     "There is no sandbox here, so students' code runs with your rights: it can read your files "
     "and use the network. To isolate it, grade on Linux with bubblewrap installed and working."
 )
-_MOST_LISTED = 20
 
 
 def grade_class(
@@ -34,6 +37,8 @@ def grade_class(
     column: str | None = None,
     encoding: str | None = None,
     zip_encoding: str | None = None,
+    students_in: str | None = None,
+    keep_marks: bool = False,
 ) -> str:
     """Grade everyone and write the results. Returns a summary for the instructor.
 
@@ -44,11 +49,14 @@ def grade_class(
     zip_legacy = (zip_encoding,) if zip_encoding else ZIP_LEGACY
     max_score = sum(assignment.points.values())
     chosen = assignment.exercises()  # whatever is wrong with the set-up should show before the wait
-    book = gradebook and read_gradebook(gradebook, column, assignment.title, max_score, legacy)
+    title = assignment.title
+    book = read_gradebook(gradebook, column, title, max_score, legacy) if gradebook else None
     own = [*(out / name for name in results.OURS), *filter(None, [assignment.private, gradebook])]
     download = Download(path, zip_legacy)
-    submissions = download.submissions(leave_out=[out, *own])
+    submissions = download.submissions(leave_out=[out, *own], students_in=students_in)
+    places, remarks = match(book, submissions) if book else ([], [])
     notices = [notice.message for notice in (*download.notices, *(book.notices if book else ()))]
+    notices += map(printable, [*download.remarks, *(book.remarks if book else ()), *remarks])
     isolation = best_isolation(limits, [path, *own])
     if not isolation.sandbox:
         print(NO_SANDBOX, file=sys.stderr)
@@ -58,30 +66,14 @@ def grade_class(
         contextlib.closing(mark_all(plan, submissions, workers)) as marks,
         progress(marks, len(submissions)) as shown,
     ):
-        rows = results.write_results(draft, assignment, chosen, submissions, shown, notices)
-        loose = book.fill(rows, max_score) if book else []
+        overview = results.write_results(draft, assignment, chosen, submissions, shown, notices)
         if book:
-            book.write(draft / results.GRADEBOOK)
-            (draft / results.UNMATCHED).write_text(
-                "".join(f"{x}\n" for x in loose), encoding="utf-8"
+            known = {*exercises.by_name(), *assignment.points}
+            outcome = fill(
+                book, overview.rows, places, max_score, keep_marks=keep_marks, exercises=known
             )
-    graded = sum(row.score is not None for row in rows)
-    lines = [f"Graded {graded} of {len(rows)} submissions."]
-    problems = [f"{row.student}: {row.remark}" for row in rows if row.problem]
-    lines += _listed(problems, out / results.CSV)
-    theirs = [f"{row.student}: {notice}" for row in rows for notice in row.notices]
-    lines += [*_listed(theirs, out / results.PAGE), *notices]
-    if book:
-        filled = book.table[0][book.grade_column]
-        lines.append(
-            f"Import {out / results.GRADEBOOK}: it fills {filled!r}, out of {book.out_of}."
-        )
-        lines += _listed(loose, out / results.UNMATCHED)
-    return printable("\n".join([*lines, f"Open {(out / results.PAGE).resolve().as_uri()}"]))
-
-
-def _listed(lines: Sequence[str], whole: Path) -> list[str]:
-    more = (
-        [f"and {len(lines) - _MOST_LISTED} more, in {whole}"] if len(lines) > _MOST_LISTED else []
-    )
-    return [f"  {line}" for line in [*lines[:_MOST_LISTED], *more]]
+            results.write_gradebook(draft, book, outcome, keep_marks)
+            overview.changes, overview.loose = outcome.changes, outcome.loose
+            overview.keep_marks = keep_marks
+        (draft / results.PAGE).write_text(class_page(overview), encoding="utf-8")
+    return summary(overview, book, out)

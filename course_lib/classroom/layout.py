@@ -304,9 +304,8 @@ def _crowded(plain: Sequence[Item]) -> set[Item]:
         own = set(words(item.label))  # s01_part1 and s01_part2 are both s01's
         unique = (p for p in people if uses[folded(p.label)] == 1 and own - set(words(p.label)))
         counts = Counter(map(_shape, unique))
-        if any(count > 1 and len(places[shape]) > 1 for shape, count in counts.items()):
+        goes_on = any(count > 1 and len(places[shape]) > 1 for shape, count in counts.items())
+        is_odd = folders == [item] and len(people) >= len(plain) and len(places[_shape(item)]) == 1
+        if goes_on or (is_odd and (counts.total() > 2 or 2 in counts.values())):
             crowded.add(item)
-        elif folders == [item] and len(people) >= len(plain) and len(places[_shape(item)]) == 1:
-            if counts.total() > 2 or 2 in counts.values():
-                crowded.add(item)
     return crowded

@@ -207,17 +207,18 @@ def _shared_title(owners: Collection[str]) -> str:
     return "_".join(pieces)
 
 
-# Brightspace: each attempt is a folder, or a prefix, that ends with its time in the course's language.
+# Brightspace: each attempt is a folder, or a prefix, that ends with its time in any language.
 
 _BRIGHTSPACE = re.compile(
     r"(?P<prefix>(?P<id>\d+)-\d+ ?- (?P<name>.+?) ?- "
-    r"(?P<time>(?=(?:(?! - ).)*(?<!\d)20\d\d(?!\d))(?:(?! - ).)*\d[:_.h]?\d\d(?: ?[AaPp]\.? ?[Mm]\.?)?))"
+    r"(?P<time>(?=(?:(?! - ).)*(?<!\d)20\d\d(?!\d))"  # it holds a year
+    r"(?:(?! - ).)*\d[:_.h]?\d\d(?: ?[AaPp]\.? ?[Mm]\.?)?))"  # and ends with the minutes
     r"(?: \(\d+\))?(?: - (?P<file>.+))?"
 )
 _MONTHS = (
-    "jan|ene f[eé][bv] m[aä]r|maa|mrt a[pvb]r ma[yi]|mei jun|juin "
-    "jul|juil aug|ao[uû]|ago se[pt] o[cku]t nov d[eéi][cz]"
-).split()
+    *("jan|ene", "f[eé][bv]", "m[aä]r|maa|mrt", "a[pvb]r", "ma[yi]|mei", "jun|juin"),
+    *("jul|juil", "aug|ao[uû]|ago", "se[pt]", "o[cku]t", "nov", "d[eéi][cz]"),
+)
 _UNORDERED = (
     "There are several attempts, and their dates could not be put in order. "
     "Look up on Brightspace which is the latest."

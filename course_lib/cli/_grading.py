@@ -81,6 +81,8 @@ def _grade_class(args: argparse.Namespace) -> int:
 
     if args.column and not args.gradebook:
         raise CourseError("--column names a column of the gradebook, so give --gradebook too.")
+    if args.keep_marks and not args.gradebook:
+        raise CourseError("--keep-marks keeps the gradebook's marks, so give --gradebook too.")
     _check_encodings(args.encoding, args.zip_encoding)
     summary = grade_class(
         args.path,
@@ -92,6 +94,8 @@ def _grade_class(args: argparse.Namespace) -> int:
         column=args.column,
         encoding=args.encoding,
         zip_encoding=args.zip_encoding,
+        students_in=args.students_in,
+        keep_marks=args.keep_marks,
     )
     print(summary, file=sys.stderr if args.json else sys.stdout)
     if args.json:
@@ -144,6 +148,12 @@ def add_commands(commands: Any) -> None:
     whole.add_argument("path", type=Path, metavar="PATH")
     whole.add_argument("--gradebook", type=Path, metavar="CSV", help="Canvas's or Moodle's export")
     whole.add_argument("--column", metavar="NAME", help="the gradebook's column to fill")
+    whole.add_argument(
+        "--keep-marks", action="store_true", help="change no mark that the gradebook already has"
+    )
+    whole.add_argument(
+        "--students-in", metavar="FOLDER", help="the folder in PATH that holds the students, or ."
+    )
     workers = min(os.cpu_count() or 1, 4)
     whole.add_argument(
         "--workers", type=_positive, default=workers, metavar="N", help=f"default: {workers}"

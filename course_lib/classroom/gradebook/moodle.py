@@ -1,0 +1,113 @@
+"""Moodle's offline grading worksheet. Its column names may be translated."""
+
+import re
+
+from course_lib._errors import CourseError
+from course_lib.classroom.gradebook.book import Gradebook, Student
+from course_lib.classroom.gradebook.cells import bare, maximum, number
+from course_lib.classroom.gradebook.sheet import Table
+from course_lib.classroom.names import folded
+
+_IDENTIFIER = re.compile(r"(?P<word>\D*[^\W\d]\D*)(?P<id>\d+)")
+#: The importer knows these by their exact names.
+_IMPORTED = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
+_HANDLES = ("Email address", "Username", "ID number")
+_PARTICIPANT = re.compile(r"part[aeiy]|teilnehm|deelnem|delta|uczestn|участ|参[与加]")
+
+
+def is_header(row: list[str], below: list[str]) -> bool:
+    return sum(bool(cell.strip()) for cell in row) > 2 and _id_column(row, below) is not None
+
+
+def _id_column(header: list[str], row: list[str]) -> int | None:
+    """The first column, unless another is shown to be the one."""
+    fitting = [
+        at
+        for at, (name, cell) in enumerate(zip(header, row))
+        if _IDENTIFIER.fullmatch(cell.strip())
+        and name.strip()
+        and not _IDENTIFIER.fullmatch(name.strip())
+    ]
+    named = [at for at in fitting if folded(header[at]) == "identifier"]
+    worded = [at for at in fitting if _PARTICIPANT.match(folded(row[at]))]
+    first = next((at for at, name in enumerate(header) if name.strip()), None)
+    return next(iter(named or worded or [at for at in fitting if at == first]), None)
+
+
+def gradebook(table: Table, column: str | None) -> Gradebook:
+    first = next(iter(table.rows.values()))
+    id_column = _id_column(table.header, first) or 0
+    word = first[id_column].strip().rstrip("0123456789")
+    for line, row in list(table.rows.items()):
+        row[id_column] = row[id_column].strip()
+        match = _IDENTIFIER.fullmatch(row[id_column])
+        if not match or folded(match["word"]) != folded(word):
+            table.leave_out(line)
+    for name in _IMPORTED:
+        if (known := table.column(name)) is not None:
+            table.header[known] = name
+    at, most = _grade_columns(table, column)
+    name_column, comments = table.column("Full name"), table.column("Feedback comments")
+    handles = [i for i in map(table.column, _HANDLES) if i is not None]
+    unknown: list[int] = []
+    if name_column is None and table.column("Identifier") is None:
+        before = [i for i in range(at) if i != id_column and table.header[i]]
+        name_column, unknown = next(iter(before), None), before[1:]
+    students = []
+    for row in table.rows.values():
+        name = "" if name_column is None else row[name_column].strip()
+        others = [bare(row[i]) for i in handles or unknown]
+        id = re.sub(r"^\D+", "", row[id_column])
+        students.append(Student(id, name, row, [row[id_column], *others]))
+    out_of = maximum(first[most])
+    if out_of is None:
+        raise CourseError(
+            f"The maximum grade is {first[most]!r}. Make it a plain number, such as 10 or 1000."
+        )
+    has_commas = any("," in row[i][-3:] for row in table.rows.values() for i in (at, most))
+    # A translated worksheet's comments come last, and are imported as they stand.
+    last = len(table.header) - 1 if unknown else None
+    texts = [i for i in range(len(table.header)) if i not in (at, comments, last)]
+    return Gradebook(
+        "moodle",
+        "," if table.delimiter == "|" else table.delimiter,
+        [table.header],
+        students,
+        at,
+        out_of,
+        "," if has_commas or re.fullmatch(r"\d+,\d+", first[most].strip()) else ".",
+        texts,
+        comment_column=comments,
+        group_column=table.column("Group"),
+        unknown_columns=unknown,
+        anonymous=word.strip(),
+        remarks=table.remarks,
+    )
+
+
+def _grade_columns(table: Table, column: str | None) -> tuple[int, int]:
+    """The grade and the maximum grade. In another language, the one comes just before the other."""
+    rows, width = table.rows.values(), len(table.header)
+
+    def is_maximum(at: int) -> bool:
+        values = {number(row[at]) for row in rows}
+        return len(values) == 1 and None not in values
+
+    def is_grade(at: int) -> bool:
+        return all(number(row[at].strip() or "0") is not None for row in rows)
+
+    named, most = table.column(column or "Grade"), table.column("Maximum Grade")
+    if column is not None and named is None:
+        names = ", ".join(table.header)
+        raise CourseError(f"The worksheet has no column {column!r}. It has: {names}.")
+    if named is not None and most is not None and named == table.column("Grade"):
+        found = [(named, most)] if is_maximum(most) else []
+    else:
+        places = filter(is_grade, range(1, width)) if named is None else [named]
+        found = [(at, at + 1) for at in places if at + 1 < width and is_maximum(at + 1)]
+    if not found:
+        raise CourseError(
+            "The worksheet has no grade column followed by a numeric maximum grade. "
+            "Set the assignment's grade type to points in Moodle, and download the worksheet again."
+        )
+    return found[-1]  # if everyone already has one same grade, that column looks like a maximum too

@@ -1,0 +1,52 @@
+"""What `grade-class` prints when it has finished. What needs a person comes first."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from course_lib._text import printable
+from course_lib.classroom import results
+from course_lib.classroom.gradebook.book import Gradebook
+from course_lib.classroom.pages import Overview
+
+_MOST_LISTED = 20
+
+
+def summary(overview: Overview, book: Gradebook | None, out: Path) -> str:
+    rows, held, page = overview.rows, overview.held, out / results.PAGE
+    lines = []
+    if held:
+        lines.append(f"Marks that need a person: {len(held)}.")
+        lines += _listed([f"{row.student}: {row.remark}" for row in held], page)
+    lines.append(f"Graded {len(rows) - len(held)} of {len(rows)} submissions.")
+    lines += _listed([f"{row.student}: {notice}" for row in rows for notice in row.notices], page)
+    lines += _listed(overview.notices, page)
+    if book:
+        lines += _on_gradebook(overview, book, out)
+    return printable("\n".join([*lines, f"Open {page.resolve().as_uri()}"]))
+
+
+def _on_gradebook(overview: Overview, book: Gradebook, out: Path) -> list[str]:
+    copy, column, out_of = out / results.GRADEBOOK, book.column, f"{book.out_of:f}"
+    lines = [
+        f"Import {copy}: it adds the new column {column!r}, out of {out_of}."
+        if book.is_new_column
+        else f"Import {copy}: it fills {column!r}, out of {out_of}."
+    ]
+    lines += _listed(overview.loose, out / results.UNMATCHED)
+    if count := len(overview.changes):
+        lines.append(
+            f"Marks that were kept, though they differ: {count}. "
+            "To enter the new ones, grade again without --keep-marks."
+            if overview.keep_marks
+            else f"Marks that change: {count}. To keep the old ones, grade again with --keep-marks."
+        )
+        changes = [f"{c.student} ({c.id}): old {c.old}, new {c.new}" for c in overview.changes]
+        lines += _listed(changes, out / results.CHANGES)
+    return lines
+
+
+def _listed(lines: Sequence[str], whole: Path) -> list[str]:
+    more = (
+        [f"and {len(lines) - _MOST_LISTED} more, in {whole}"] if len(lines) > _MOST_LISTED else []
+    )
+    return [f"  {line}" for line in [*lines[:_MOST_LISTED], *more]]
