@@ -1,8 +1,16 @@
 import csv
+import itertools
 import json
+from types import SimpleNamespace
 
 import pytest
 
+from course_lib._bundle import zipped
+from course_lib.classroom.gradebook import read_gradebook
+from course_lib.classroom.gradebook.marks import fill
+from course_lib.classroom.gradebook.matching import match
+from course_lib.classroom.intake import Download
+from course_lib.classroom.pages import Row
 from course_lib.classroom.sample import write_sample
 from course_lib.cli import main
 
@@ -39,3 +47,56 @@ def table():
             return list(csv.DictReader(file, **how))
 
     return read
+
+
+@pytest.fixture
+def lay_out(tmp_path):
+    """Write a download as a zip or a folder. A name that ends with a slash is an empty folder."""
+    numbers = itertools.count()
+
+    def write(files, as_zip=True):
+        files = files if isinstance(files, dict) else dict.fromkeys(files, "x = 1")
+        files = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
+        path = tmp_path / f"download{next(numbers)}{'.zip' if as_zip else ''}"
+        if as_zip:
+            path.write_bytes(zipped(files))
+            return path
+        for name, content in files.items():
+            (path / name.rpartition("/")[0]).mkdir(parents=True, exist_ok=True)
+            if not name.endswith("/"):
+                (path / name).write_bytes(content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def enter(tmp_path, lay_out):
+    """Take a download and an export to the copy, with no grading: each file holds its score."""
+
+    def run(export, files, column=None, title="Week 4", as_zip=True, **options):
+        path = tmp_path / "export.csv"
+        path.write_bytes(export.encode() if isinstance(export, str) else export)
+        book = read_gradebook(path, column, title, 4)
+        download = Download(lay_out(files, as_zip))
+        submissions = download.submissions()
+        places, remarks = match(book, submissions)
+        rows = []
+        for s in submissions:
+            _, read = download.contents(s)[0][-1]
+            problem = " ".join(s.problems) or None
+            rows.append(
+                Row(s.student, s.platform, s.id, float(read()), "", "rope: passed", False, problem)
+            )
+        outcome = fill(book, rows, places, 4, exercises=["rope", "softmax"], **options)
+        book.write(tmp_path / "copy.csv")
+        return SimpleNamespace(
+            text=(tmp_path / "copy.csv").read_text(encoding="utf-8-sig"),
+            marks=[student.cells[book.grade_column] for student in book.students],
+            problems={row.student: row.problem for row in rows if row.problem},
+            remarks=[*download.remarks, *book.remarks, *remarks],
+            changes=[(c.student, c.old, c.new) for c in outcome.changes],
+            loose=outcome.loose,
+        )
+
+    return run

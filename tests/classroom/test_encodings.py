@@ -98,7 +98,7 @@ def test_two_students_whose_names_print_alike_stay_apart():
 def test_a_russian_worksheet_is_read(encoding, announced):
     Path("in.csv").write_bytes(RUSSIAN.encode(encoding))
     book = read_gradebook(Path("in.csv"), None, "Week 4", 4)
-    assert [student[1] for student in book.students] == ["Иванов Иван", "Петрова Анна"]
+    assert [student.name for student in book.students] == ["Иванов Иван", "Петрова Анна"]
     assert [notice.encoding for notice in book.notices] == announced
 
 

@@ -177,8 +177,9 @@ def test_the_summary_lists_problems_and_not_mere_lateness(desk, capsys):
     Path("class.zip").write_bytes(zipped(files))
     assert main(["grade-class", "class.zip", "--only", "softmax"]) == 0
     assert capsys.readouterr().out.splitlines()[:-1] == [
-        "Graded 2 of 3 submissions.",
+        "Marks that need a person: 1.",
         "  b_2: Late. x.py could not be read: it is empty. Save it again.",
+        "Graded 2 of 3 submissions.",
     ]
 
 

@@ -8,7 +8,7 @@ from course_lib.classroom.gradebook.cells import bare, maximum, number
 from course_lib.classroom.gradebook.sheet import Table
 from course_lib.classroom.names import folded
 
-_IDENTIFIER = re.compile(r"(?P<word>\D*[^\W\d]\D*)(?P<id>\d+)")
+_IDENTIFIER = re.compile(r"(?P<word>[^\W\d]\D*)(?P<id>\d+)")
 #: The importer knows these by their exact names.
 _IMPORTED = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
 _HANDLES = ("Email address", "Username", "ID number")
