@@ -201,7 +201,7 @@ def _shared_title(owners: Collection[str]) -> str:
     """What every name begins with, short of what looks like the start of every username."""
     pieces = os.path.commonprefix([owner[:-1] for owner in owners]).split("_")[:-1]
     start = len("_".join(pieces)) + 1
-    if len(owners) == 1 or all(owner[start:].isdecimal() for owner in owners):
+    if len(owners) == 1 or all(owner[start].isdecimal() for owner in owners):
         while len(pieces) > 1 and pieces[-1].islower():
             pieces.pop()
     return "_".join(pieces)
