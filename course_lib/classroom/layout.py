@@ -18,13 +18,16 @@ from course_lib.submissions.files import SUFFIXES
 Entry = tuple[tuple[str, ...], int]
 
 _WORK = (*SUFFIXES, ".zip", ".ipynb.txt", ".py.txt", ".ipynb.json")
-_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers", ".ini", ".log", ".url", ".lnk")
+_NO_ANSWER = (
+    *(".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers"),
+    *(".db", ".inf", ".ini", ".lnk", ".log", ".tmp", ".url"),
+)
 _PAPERS = re.compile(
     r"(read ?me|index|licen[cs]e|roster|class ?list|grade(s|book)?|marks|notes?|instructions|rubric"
-    r"|syllabus|assignment|requirements|environment|manifest|report|data)(?![^\W_]).*"
+    r"|syllabus|assignment|requirements|environment|manifest|report|data|feedback|icon)(?![^\W_]).*"
 )
 _NOT_A_PERSON = re.compile(
-    r"(handout|answers?|solutions?|template|starter|private|helpers?|utils?|main|untitled|readme"
+    r"(handout|answers?|solutions?|template|starter|private|helpers?|utils?|main|untitled"
     r"|notebooks?|src|code|tests?|__init__)\d?"
 )
 _MOST_ZIPS_OPENED = 20
@@ -110,7 +113,7 @@ def find_students(
         level, aside, remarks = _unwrapped(top, zipped)
         level = _without_sections(level)
     else:
-        level, aside, remarks = _named_folder(top, students_in), [], []
+        (level, aside), remarks = _named_folder(top, students_in), []
     files = {item.name: item.entries[0] for item in level if not item.is_folder}
     folders = [item.name for item in level if item.is_folder]
     uploads = recognise(files, folders, text_of=lambda n: text_of(files[n]) if n in files else "")
@@ -146,7 +149,9 @@ def _uploads(level: Sequence[Item], sure: bool = False) -> dict[str, Upload]:
     return recognise(files, folders, sure=sure)
 
 
-def _named_folder(level: list[Item], path: str) -> list[Item]:
+def _named_folder(level: list[Item], path: str) -> tuple[list[Item], list[Item]]:
+    """What it holds, and what lay beside it or the folders above it."""
+    aside = []
     for part in re.split(r"[/\\]", path):
         if part not in ("", "."):
             folders = [item for item in level if item.is_folder]
@@ -157,8 +162,9 @@ def _named_folder(level: list[Item], path: str) -> list[Item]:
                     f"The download has no folder {printable(path)}. Give --students-in a path from "
                     "the top of the download, or . for the top itself."
                 )
+            aside += [item for item in level if item is not named[0]]
             level = named[0].inside
-    return level
+    return level, aside
 
 
 def _unwrapped(top: list[Item], zipped: bool) -> tuple[list[Item], list[Item], list[str]]:
@@ -174,7 +180,7 @@ def _unwrapped(top: list[Item], zipped: bool) -> tuple[list[Item], list[Item], l
     if len(people) < 2:
         is_plain = len(trail) == 1 and not people
         return top, [], [] if is_plain else [_TAKEN_AS_STUDENT.format(folder=trail[0].path)]
-    places = {"folder": trail[-1].path, "parent": trail[0].parent}
+    places = {"folder": trail[-1].path, "parent": trail[-1].parent}
     has_rivals = any(not (i.is_work or _is_paper(i) or _is_impersonal(i)) for i in aside)
     if all(i.is_folder or i.name.lower().endswith(".zip") for i in people) or (
         zipped and not has_rivals
@@ -225,14 +231,14 @@ def _is_impersonal(item: Item) -> bool:
 
 def _is_paper(item: Item) -> bool:
     """Whether it is the instructor's or a platform's: a roster, a README, earlier results."""
+    name = folded(item.name)
+    if not item.is_work and _PAPERS.fullmatch(name):
+        return True
     if item.is_folder:
         names = {inner.name for inner in item.inside}
         is_assignment = names - {"handout.ipynb", "private.py"} == {"assignment.json"}
         return is_assignment or (names >= {"grades.json", "class.html"} and not item.is_work)
-    name = folded(item.name)
-    return name.startswith(".") or (
-        not item.is_work and (name.endswith(_TABLES) or bool(_PAPERS.fullmatch(name)))
-    )
+    return name.startswith((".", "readme.")) or name.endswith(_NO_ANSWER)
 
 
 def _without_sections(level: list[Item]) -> list[Item]:
@@ -260,12 +266,14 @@ def _section(item: Item, depth: int = 0) -> tuple[list[Item], set[tuple[str, ...
 
 def _strays(items: Sequence[Item], on_platform: bool) -> set[Item]:
     """Elsewhere than on a platform, a lone report is a student's, who must be told."""
+    if on_platform:
+        return {i for i in items if not i.is_work or _is_paper(i) or _is_impersonal(i)}
     labels = {item.label for item in items if item.is_work and not _is_paper(item)}
     return {
         item
         for item in items
         if item.label not in labels
-        and (_is_paper(item) or (not item.is_work and (on_platform or _is_impersonal(item))))
+        and (_is_paper(item) or (not item.is_work and _is_impersonal(item)))
     }
 
 

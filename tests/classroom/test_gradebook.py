@@ -60,6 +60,7 @@ RESAVES = {
     "a title": lambda text: "Marks; all sections; term 1\nExported,2026,by hand\n,,,\n" + text,
     "empty rows": lambda text: text.replace("\n", "\n,,,\n\n"),
     "a totals row": lambda text: text + "Total,2003,,,7,40\n",
+    "a note under the header": lambda text: text.replace("\n", "\nchecked,,,\n", 1),
     "the header again": lambda text: text + text.partition("\n")[0],
     "reversed columns": lambda text: resaved(text, lambda rows: [row[::-1] for row in rows]),
     "reversed rows": lambda text: resaved(text, lambda rows: [rows[0], *rows[:0:-1]]),
@@ -133,6 +134,7 @@ def test_a_column_is_found_in_another_unicode_form(enter):
         (CANVAS.replace("1002", "1001"), None, "line 5, has the ID '1001'"),
         (CANVAS.replace("Points Possible", ""), None, "no Points Possible row"),
         (MOODLE, "Status", "no grade column"),
+        (MOODLE.replace("7.00,20.00", "7.00,#N/A"), None, "line 3, has the maximum grade '#N/A'"),
         (b"PK\x03\x04xl/workbook.xml", None, 'save it as "CSV UTF-8"'),
     ],
 )
@@ -227,9 +229,20 @@ def test_a_groups_name_is_found_as_moodle_cleans_it(enter):
     assert done.marks == ["", "1.00", "1.00", ""]
 
 
-@pytest.mark.parametrize("name", ["Team B_1", "Student 02_1"])
+def test_one_renamed_student_among_others_is_matched_by_id_and_named(enter):
+    export = MOODLE + "Participant 3,Student 03,,Submitted,,20.00,,\n"
+    done = enter(export, on_moodle(**{"Student 01_1": "1", "Student 02_2": "2", "Other_3": "3"}))
+    assert done.marks[2] == "15.00" and done.remarks[0].startswith("Other_3 is not named like")
+
+
+def test_names_in_a_misread_encoding_do_not_stop_a_match_by_id(enter):
+    export = MOODLE.replace("Student", "学生").encode("gbk")
+    assert enter(export, on_moodle(**{"学生 01_1": "3"})).marks == ["15.00", "7.00"]
+
+
+@pytest.mark.parametrize("name", ["Team B_1", "Équipe B_1", "Élève 02_1"])
 def test_an_id_alone_does_not_outweigh_another_name(enter, name):
-    done = enter(MOODLE, on_moodle(**{name: "3"}))
+    done = enter(MOODLE.replace("Student", "Élève"), on_moodle(**{name: "3"}))
     assert done.marks == ["", "7.00"] and "has another name" in done.problems[name]
 
 

@@ -139,6 +139,17 @@ def test_a_class_in_a_zip_in_the_download_is_never_one_student(read, names):
     assert len(found) == 2 and remark.startswith("class.zip was passed over")
 
 
+def test_the_handout_and_a_data_folder_are_not_students_of_a_platform(read):
+    found, remarks = read([*CANVAS, "handout.ipynb", "data/a.csv", "photo.jpg", "s03.ipynb"])
+    assert list(found) == ["s01_1001", "s02_1002", "s03"]
+    assert [remark.split()[0] for remark in remarks] == ["data", "handout.ipynb", "photo.jpg"]
+
+
+def test_work_outside_the_named_folder_is_named(read):
+    found, [remark] = read(["hw4/s01.py", "late/s02.py"], students_in="HW4/")
+    assert list(found) == ["s01"] and remark.startswith("late was passed over")
+
+
 def test_a_download_of_strays_alone_is_refused(read):
     with pytest.raises(CourseError, match="no files that look like submissions"):
         read(["desktop.ini", "roster.csv"])

@@ -25,8 +25,12 @@ _ANONYMOUS = (
     "Canvas hid whose work this is, and its gradebook does not hold these ids, so no mark was "
     "entered. Enter them in SpeedGrader, or download both again once the names are shown."
 )
+_BY_ID = (
+    "{student} is not named like {owner}, whose id it has and whose row it is given. "
+    "Check that they are the same person before importing."
+)
 _PERHAPS_GROUP = (
-    "{student} is not named like {owner}, whose id it has and in whose row it is entered. If it is "
+    "{student} is not named like {owner}, whose id it has and whose row it is given. If it is "
     "a group's, Canvas's export does not name the other members: check their marks after importing."
 )
 
@@ -39,15 +43,12 @@ def match(
     theirs = [s for s in submissions if s.platform == book.platform == "moodle"]
     ids_hold = roster.ids_hold(theirs)
     is_anonymous = any(submission.platform == "anonymous canvas" for submission in submissions)
-    places, remarks = [], [_ANONYMOUS] if is_anonymous else []
+    places = []
     for submission in submissions:
         if submission.platform == book.platform == "moodle":
             students = roster.on_moodle(submission, ids_hold)
         elif submission.platform == book.platform:
-            students = roster.by_id.get(submission.id, [])
-            if students and not _could_be_on_canvas(submission.name, students[0].name):
-                owner = students[0].label
-                remarks.append(_PERHAPS_GROUP.format(student=submission.student, owner=owner))
+            students = roster.on_canvas(submission)
         elif submission.platform in ("canvas", "anonymous canvas", "moodle"):
             students = []
         else:
@@ -57,12 +58,13 @@ def match(
     for submission, students in zip(submissions, places):
         if any(claims[student] > 1 for student in students):
             submission.doubt(_SHARED)
-    return places, remarks
+    return places, [_ANONYMOUS, *roster.remarks] if is_anonymous else roster.remarks
 
 
 class _Roster:
     def __init__(self, book: Gradebook) -> None:
         self.book = book
+        self.remarks: list[str] = []
         self.by_id = self._index(lambda s: [s.id])
         self.by_name = self._index(lambda s: map(folded, [s.name, *s.handles]))
         self.by_spelling = self._index(lambda s: _spellings(s.name))
@@ -102,21 +104,34 @@ class _Roster:
             return self._members(submission)
         students = self.by_id.get(submission.id, [])
         is_anothers = unspaced(submission.name) in self.by_spelling
-        if students and not self._fits(submission) and (is_anothers or not ids_hold):
+        if not students or self._fits(submission):
+            return students
+        if is_anothers or not ids_hold:
             submission.doubt(_OTHER_NAME.format(name=submission.name, id=submission.id))
             return []
+        if not self._is_illegible(submission):
+            self.remarks.append(_BY_ID.format(student=submission.student, owner=students[0].label))
+        return students
+
+    def on_canvas(self, submission: Submission) -> list[Student]:
+        students = self.by_id.get(submission.id, [])
+        if students and not _could_be_on_canvas(submission.name, students[0].name):
+            who = {"student": submission.student, "owner": students[0].label}
+            self.remarks.append(_PERHAPS_GROUP.format(**who))
         return students
 
     def ids_hold(self, submissions: Sequence[Submission]) -> bool:
         """Whether the ids are participants', even where a name differs."""
         if self.book.group_column is not None or any(map(self._is_group, submissions)):
             return False
-        known = [(s, self.by_id[s.id][0].name) for s in submissions if s.id in self.by_id]
-        # A name in the wrong encoding cannot be compared, and neither can a hidden one.
-        is_english = not self.book.unknown_columns
-        unclear = [is_english and not (name.isascii() and name.strip("? ")) for _, name in known]
-        votes = sum(self._fits(s) or u for (s, _), u in zip(known, unclear))
-        return 2 * votes > len(known)
+        known = [s for s in submissions if s.id in self.by_id]
+        return 2 * sum(self._fits(s) or self._is_illegible(s) for s in known) > len(known)
+
+    def _is_illegible(self, submission: Submission) -> bool:
+        """Whether a worksheet that surely has no groups hides the name, or may be misread."""
+        name = self.by_id[submission.id][0].name
+        is_guessed = bool(self.book.notices) and not (name.isascii() or submission.name.isascii())
+        return not self.book.unknown_columns and (is_guessed or not name.strip("? "))
 
     def _is_group(self, submission: Submission) -> bool:
         is_listed = _as_file(submission.name) in self.groups

@@ -1,6 +1,8 @@
 """Moodle's offline grading worksheet. Its column names may be translated."""
 
 import re
+from collections import Counter
+from decimal import Decimal
 
 from course_lib._errors import CourseError
 from course_lib.classroom.gradebook.book import Gradebook, Student
@@ -8,7 +10,7 @@ from course_lib.classroom.gradebook.cells import bare, maximum, number
 from course_lib.classroom.gradebook.sheet import Table
 from course_lib.classroom.names import folded
 
-_IDENTIFIER = re.compile(r"(?P<word>[^\W\d]\D*)(?P<id>\d+)")
+_IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d(\[=]*)(?P<id>\d+)")
 #: The importer knows these by their exact names.
 _IMPORTED = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
 _HANDLES = ("Email address", "Username", "ID number")
@@ -16,6 +18,8 @@ _PARTICIPANT = re.compile(r"part[aeiy]|teilnehm|deelnem|delta|uczestn|участ
 
 
 def is_header(row: list[str], below: list[str]) -> bool:
+    if "identifier" in map(folded, row):
+        return True
     return sum(bool(cell.strip()) for cell in row) > 2 and _id_column(row, below) is not None
 
 
@@ -28,21 +32,15 @@ def _id_column(header: list[str], row: list[str]) -> int | None:
         and name.strip()
         and not _IDENTIFIER.fullmatch(name.strip())
     ]
-    named = [at for at in fitting if folded(header[at]) == "identifier"]
+    named = [at for at, name in enumerate(header) if folded(name) == "identifier"]
     worded = [at for at in fitting if _PARTICIPANT.match(folded(row[at]))]
     first = next((at for at, name in enumerate(header) if name.strip()), None)
     return next(iter(named or worded or [at for at in fitting if at == first]), None)
 
 
 def gradebook(table: Table, column: str | None) -> Gradebook:
-    first = next(iter(table.rows.values()))
-    id_column = _id_column(table.header, first) or 0
-    word = first[id_column].strip().rstrip("0123456789")
-    for line, row in list(table.rows.items()):
-        row[id_column] = row[id_column].strip()
-        match = _IDENTIFIER.fullmatch(row[id_column])
-        if not match or folded(match["word"]) != folded(word):
-            table.leave_out(line)
+    id_column = _id_column(table.header, next(iter(table.rows.values()), [])) or 0
+    word = _keep_participants(table, id_column)
     for name in _IMPORTED:
         if (known := table.column(name)) is not None:
             table.header[known] = name
@@ -59,12 +57,9 @@ def gradebook(table: Table, column: str | None) -> Gradebook:
         others = [bare(row[i]) for i in handles or unknown]
         id = re.sub(r"^\D+", "", row[id_column])
         students.append(Student(id, name, row, [row[id_column], *others]))
-    out_of = maximum(first[most])
-    if out_of is None:
-        raise CourseError(
-            f"The maximum grade is {first[most]!r}. Make it a plain number, such as 10 or 1000."
-        )
-    has_commas = any("," in row[i][-3:] for row in table.rows.values() for i in (at, most))
+    out_of = _out_of(table, most)
+    cells = (row[i].strip() for row in table.rows.values() for i in (at, most))
+    has_commas = any(re.search(r"\d,\d+$", cell) for cell in cells)
     # A translated worksheet's comments come last, and are imported as they stand.
     last = len(table.header) - 1 if unknown else None
     texts = [i for i in range(len(table.header)) if i not in (at, comments, last)]
@@ -75,14 +70,42 @@ def gradebook(table: Table, column: str | None) -> Gradebook:
         students,
         at,
         out_of,
-        "," if has_commas or re.fullmatch(r"\d+,\d+", first[most].strip()) else ".",
+        "," if has_commas else ".",
         texts,
         comment_column=comments,
         group_column=table.column("Group"),
         unknown_columns=unknown,
-        anonymous=word.strip(),
+        anonymous=word,
         remarks=table.remarks,
     )
+
+
+def _keep_participants(table: Table, at: int) -> str:
+    """Leaves out every other row. Returns the word that comes before a participant's number."""
+    words = {}
+    for line, row in table.rows.items():
+        row[at] = row[at].strip()
+        if match := _IDENTIFIER.fullmatch(row[at]):
+            words[line] = folded(match["word"])
+    if not words:
+        raise CourseError(
+            f"{table.path} has no identifier such as Participant 1. Download the worksheet again."
+        )
+    [(word, _)] = Counter(words.values()).most_common(1)
+    for line in [line for line in table.rows if words.get(line) != word]:
+        table.leave_out(line)
+    return word
+
+
+def _out_of(table: Table, at: int) -> Decimal:
+    [(usual, _)] = Counter(maximum(row[at]) for row in table.rows.values()).most_common(1)
+    for line, row in table.rows.items():
+        if usual is None or maximum(row[at]) != usual:
+            raise CourseError(
+                f"{table.path}, line {line}, has the maximum grade {row[at][:40]!r}. "
+                "Make it the same plain number on every line, such as 10 or 1000."
+            )
+    return usual or Decimal(0)
 
 
 def _grade_columns(table: Table, column: str | None) -> tuple[int, int]:
@@ -101,7 +124,7 @@ def _grade_columns(table: Table, column: str | None) -> tuple[int, int]:
         names = ", ".join(table.header)
         raise CourseError(f"The worksheet has no column {column!r}. It has: {names}.")
     if named is not None and most is not None and named == table.column("Grade"):
-        found = [(named, most)] if is_maximum(most) else []
+        found = [(named, most)]
     else:
         places = filter(is_grade, range(1, width)) if named is None else [named]
         found = [(at, at + 1) for at in places if at + 1 < width and is_maximum(at + 1)]
