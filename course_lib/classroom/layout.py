@@ -28,7 +28,7 @@ _PAPERS = re.compile(
 )
 _NOT_A_PERSON = re.compile(
     r"(handout|answers?|solutions?|template|starter|private|helpers?|utils?|main|untitled"
-    r"|notebooks?|src|code|tests?|__init__)\d?"
+    r"|notebooks?|src|code|tests?|__init__|part|attempt|version|v|draft|old|new|final|backup)\d?"
 )
 _MOST_ZIPS_OPENED = 20
 _MOST_SECTION_DEPTH = 30
@@ -307,13 +307,16 @@ def _crowded(plain: Sequence[Item]) -> set[Item]:
         for person in (item, *people):
             places[_shape(person)].add(item)
     folders = [item for item in plain if item.is_folder and item.is_work]
-    crowded = set()
+    crowded, nested = set(), set()
     for item, people in inner.items():
         own = set(words(item.label))  # s01_part1 and s01_part2 are both s01's
-        unique = (p for p in people if uses[folded(p.label)] == 1 and own - set(words(p.label)))
+        unique = [p for p in people if uses[folded(p.label)] == 1 and own - set(words(p.label))]
+        if sum(person.is_folder for person in unique) > 1:
+            nested.add(item)
         counts = Counter(map(_shape, unique))
         goes_on = any(count > 1 and len(places[shape]) > 1 for shape, count in counts.items())
         is_odd = folders == [item] and len(people) >= len(plain) and len(places[_shape(item)]) == 1
         if goes_on or (is_odd and (counts.total() > 2 or 2 in counts.values())):
             crowded.add(item)
-    return crowded
+    # If most folders hold folders whose names occur nowhere else, those names are people's.
+    return crowded | nested if len(nested) > max(1, len(plain) / 2) else crowded

@@ -85,6 +85,7 @@ def test_a_folder_that_may_be_a_class_or_a_student_is_asked_about(read, wrapper)
         ["04_attention.ipynb", "04_attention_old.ipynb", "answers.ipynb"],
         ["mine.ipynb", "mine-Copy1.ipynb", "utils.py"],
         ["code/handout.ipynb", "report.pdf"],
+        ["v1/handout.ipynb", "v2/handout.ipynb"],
     ],
 )
 def test_a_class_of_one_is_not_split_up(read, own, as_zip):
@@ -119,6 +120,7 @@ def test_earlier_results_and_a_hidden_notebook_are_named_and_not_graded(read):
     ("names", "crowded"),
     [
         (["A/s01.py", "A/s02.py", "B/s03.py", "B/s04.py"], ["A", "B"]),
+        (["A/sa/a.py", "A/sb/a.py", "B/sc/a.py", "B/sd/a.py"], ["A", "B"]),
         (["hw4/s01.py", "hw4/s02.py", "s03.py"], ["hw4"]),
         (["hw4/s01/a.py", "hw4/s02/a.py", "marking.py"], ["hw4"]),
         (["s01/part1.py", "s01/part2.py", "s02/part1.py", "s02/part2.py"], []),
