@@ -16,7 +16,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from course_lib import exercises
-from course_lib.classroom.gradebook import as_text
+from course_lib.classroom.gradebook.cells import as_text
 from course_lib.classroom.results import CSV, FEEDBACK, JSON, PAGE
 from course_lib.grading.cells import heading
 

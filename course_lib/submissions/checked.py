@@ -63,7 +63,7 @@ class Checked:
 
     @cached_property
     def _elsewhere(self) -> list[Statement]:
-        """The statements that name a function like the answer in a module, a class or a function."""
+        """The statements that mention its namesake in a module, a class or a function."""
 
         def is_one(node: ast.AST, statement: Statement) -> bool:
             match node:
