@@ -1,14 +1,16 @@
 """Reads zip files without unpacking them, and refuses the dangerous ones."""
 
+import functools
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from course_lib._text import Reading, decode
 from course_lib.classroom.names import is_system
+from course_lib.submissions.attachments import checkpoint_of
 from course_lib.submissions.files import MOST_BYTES, Unreadable, check_size
 
 CLASS_BYTES = 20 * 2**30
@@ -95,8 +97,17 @@ def members(archive: zipfile.ZipFile, encoding: str) -> list[tuple[tuple[str, ..
     return [(parts, i) for parts, i in found if parts[-1] and not any(map(is_system, parts))]
 
 
+def checkpoint(archive: zipfile.ZipFile, index: int) -> list[Callable[[], bytes]]:
+    """What reads Jupyter's copy of a member, if the archive has one."""
+    entry = archive.NameToInfo.get(checkpoint_of(archive.infolist()[index].filename))
+    return [functools.partial(_read, archive, entry)] if entry else []
+
+
 def read_member(archive: zipfile.ZipFile, index: int) -> bytes:
-    entry = archive.infolist()[index]
+    return _read(archive, archive.infolist()[index])
+
+
+def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     check_size(entry.file_size)
     if entry.flag_bits & 1:
         raise Unreadable("it is locked with a password. Hand it in without one.")

@@ -1,7 +1,7 @@
 """One learner's grade: every exercise's verdict, and the points."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,9 +11,9 @@ from course_lib.classroom.notices import Notice
 from course_lib.grading import Exercise, Result
 from course_lib.sandbox.ahead import Ahead
 from course_lib.sandbox.job import ProcessRunner, Runner
-from course_lib.submissions.attachments import Attachments, sort_out
+from course_lib.submissions import unseen
+from course_lib.submissions.attachments import sort_out
 from course_lib.submissions.files import File
-from course_lib.submissions.given import handouts_checker
 from course_lib.submissions.program import Work
 from course_lib.submissions.verdict import Verdict, first_job, verdict_on
 
@@ -89,7 +89,7 @@ def grade(
     work = Work(documents, {**public, **{exercise.name: exercise for exercise in exercises}})
     jobs, astray = [], ""
     with contextlib.suppress(Exception):  # it will come again, for the exercise that it concerns
-        astray = _for_another_assignment(work, exercises) if documents else ""
+        astray = unseen.for_another_assignment(work, exercises) if documents else ""
         jobs = [job for exercise in exercises if (job := first_job(exercise, work))]
     ahead = Ahead(runner, jobs)
     results, doubtful = [], set()
@@ -97,7 +97,7 @@ def grade(
     for exercise in exercises:
         verdict = _verdict(exercise, work, public, ahead)
         result = verdict.result
-        own = [printable(d) for d in (*verdict.doubts, *_in_other_files(result, handed))]
+        own = [printable(d) for d in (*verdict.doubts, *unseen.anywhere(result, work, handed))]
         if own or (in_doubt and not result.passed):
             doubtful.add(exercise.name)
         problems += own
@@ -133,26 +133,3 @@ def _verdict(
     except Exception as error:  # whatever one learner wrote must not stop a whole class
         problem = printable(f"`{exercise.name}` could not be graded: {error}."[:300])
         return Verdict(Result(exercise.name, "error", (problem,)), (problem,))
-
-
-def _for_another_assignment(work: Work, exercises: Sequence[Exercise]) -> str:
-    """A deleted stub is no cause for doubt, unless all are gone or a handout has others."""
-    names = {exercise.name for exercise in exercises}
-    found = {name: work.find(name) for name in names}
-    absent = [n for n, f in found.items() if not (f.definitions or f.has_stub or f.garbled)]
-    if len(absent) == len(names) and not any(map(work.holders, absent)):
-        return "None of this assignment's exercises is in these files. Are they the right ones?"
-    for document in work.documents if absent else ():
-        theirs = {id.removesuffix("--answer") for id in document.ids.values() if "--answer" in id}
-        if theirs - names and handouts_checker(document):
-            return f"{document.name} is the handout of another assignment. Is it the right file?"
-    return ""
-
-
-def _in_other_files(result: Result, handed: Attachments) -> Iterator[str]:
-    name = result.name
-    for file in (f for f in handed.unread if not result.passed and not handed.is_export(f)):
-        if file.functions is None and result.status == "missing":
-            yield f"{file.name} is not graded, and may hold an answer that is missing. Look in it."
-        elif name in (file.functions or ()):
-            yield f"There is a `{name}` in {file.name}, but only .ipynb and .py files are graded."

@@ -17,6 +17,7 @@ from course_lib.classroom.layout import Entry, Item, find_students
 from course_lib.classroom.names import folded, is_system, original
 from course_lib.classroom.notices import Notice
 from course_lib.classroom.platforms import Upload
+from course_lib.submissions.attachments import checkpoint_of
 from course_lib.submissions.files import SUFFIXES, File, Unreadable, read_bytes
 
 _SAME_ID = (
@@ -156,9 +157,17 @@ class Download:
             read = functools.partial(self._read, entry)
             is_zip = name.lower().endswith(".zip")
             found, said = _inside(name, read, self._legacy) if is_zip else ([(name, read)], [])
-            files += found
+            files += [*found, *((checkpoint_of(name), copy) for copy in self._checkpoint(entry))]
             notices += said
         return files, notices
+
+    def _checkpoint(self, entry: Entry) -> list[Callable[[], bytes]]:
+        parts, index = entry
+        if self._archive:
+            return archives.checkpoint(self._archive, index)
+        copy = checkpoint_of("/".join(parts))
+        is_there = os.path.isfile(self.path / copy) and not (self.path / copy).parent.is_symlink()
+        return [functools.partial(self._read, ((copy,), -1))] if is_there else []
 
     def _read(self, entry: Entry) -> bytes:
         parts, index = entry
@@ -201,6 +210,11 @@ def _inside(
     files: list[File] = [
         ("/".join((name, *parts)), functools.partial(archives.read_member, archive, index))
         for parts, index in entries
+    ]
+    files += [
+        (checkpoint_of("/".join((name, *parts))), copy)
+        for parts, index in entries
+        for copy in archives.checkpoint(archive, index)
     ]
     return files, notices
 

@@ -1,5 +1,6 @@
 """Sorts what a learner handed in: the files that are graded, and the rest, which may hide work."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from course_lib._text import printable
 from course_lib.submissions.files import SUFFIXES, Document, File, Unreadable, parse
 
 MOST_FILES = 100
+CHECKPOINTS = ".ipynb_checkpoints"
 _DATA = re.compile(
     r"\.(csv|tsv|xlsx?|np[yz]|pkl|parquet|h5|keras|safetensors|pyc|png|jpe?g|gif|svg|webp)$",
     re.IGNORECASE,
@@ -31,6 +33,8 @@ class Attachments:
     documents: list[Document] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
+    checkpoints: list[Document] = field(default_factory=list)
+    """Jupyter's copies of the notebooks. They are never graded."""
 
     def is_export(self, file: Unread) -> bool:
         """Whether it is a web page or a PDF that was made from a file that is graded."""
@@ -42,6 +46,8 @@ class Attachments:
 def sort_out(files: Iterable[File], legacy: Sequence[str]) -> Attachments:
     # Code comes first, so that a folder of data cannot crowd it out.
     handed = sorted(files, key=lambda file: not _is_code(file[0]))
+    copies = [file for file in handed if CHECKPOINTS in file[0].split("/")]
+    handed = [file for file in handed if file not in copies]
     has_code = any(_is_code(name) for name, _ in handed)
     handed = [file for file in handed if not (has_code and _DATA.search(file[0]))]
     found, empty = Attachments(), []
@@ -66,9 +72,18 @@ def sort_out(files: Iterable[File], legacy: Sequence[str]) -> Attachments:
         found.problems.append(
             f"{printable(name)} could not be read: only {MOST_FILES} files are read. Hand in fewer."
         )
+    for name, read in copies[:MOST_FILES]:
+        with contextlib.suppress(Unreadable):
+            found.checkpoints.append(parse(printable(name), read(), legacy))
     if not found.documents:
         found.problems += [f"{n} could not be read: it is empty. Save it again." for n in empty]
     return found
+
+
+def checkpoint_of(notebook: str) -> str:
+    """Where Jupyter keeps its copy of the notebook at this path."""
+    folder, slash, name = notebook.rpartition("/")
+    return f"{folder}{slash}{CHECKPOINTS}/{name.removesuffix('.ipynb')}-checkpoint.ipynb"
 
 
 def _is_code(name: str) -> bool:

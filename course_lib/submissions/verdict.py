@@ -29,8 +29,7 @@ def verdict_on(
     name = exercise.name
     holders = work.holders(name)
     if not holders:
-        result = _unanswered(name, work)
-        return Verdict(result, tuple(doubts.unseen(name, work, result)))
+        return Verdict(_unanswered(name, work))
 
     def heard(work: Work, document: Document) -> Verdict:
         return _Hearing(exercise, work, document, public, runner).verdict()
@@ -56,8 +55,6 @@ def verdict_on(
         and garbled.document in work.documents[work.documents.index(meant) + 1 :]
     ):
         doubted.append(doubts.rival(name, meant, garbled.document, True))
-    if not result.passed:
-        doubted += doubts.unseen(name, work, result)
     return Verdict(result, tuple(doubted))
 
 

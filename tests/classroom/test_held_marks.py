@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from course_lib import solution
+from course_lib import exercises, solution
+from course_lib._bundle import zipped
 from course_lib.cli import main
 
 RIGHT, WRONG = solution("softmax").source, "def softmax(x, axis=-1):\n    return x"
@@ -84,3 +85,20 @@ def test_work_that_is_not_seen_heads_the_summary(marked, notebook, capsys):
     lead, first, second, *_ = capsys.readouterr().out.splitlines()
     assert lead == "Marks that need a person: 2."
     assert "None of this assignment's" in first and "Markdown" in second
+
+
+def test_an_answer_that_survives_only_in_a_checkpoint_is_pointed_at(marked, notebook, grade_class):
+    stub, copy = notebook(exercises.find("softmax").stub), ".ipynb_checkpoints/hw-checkpoint.ipynb"
+    lost = {"hw.ipynb": stub, copy: notebook(RIGHT)}
+    files = {f"s01/{name}": text for name, text in lost.items()}
+    files |= {"s02.zip": zipped({name: text.encode() for name, text in lost.items()})}
+    files |= {"s03/hw.ipynb": notebook(RIGHT), f"s03/{copy}": notebook(WRONG)}
+    files |= {"s04/hw.ipynb": stub, f"s04/{copy}": stub}
+    in_zip, _ = marked(files)
+    zipfile.ZipFile("class.zip").extractall("class")
+    for graded in in_zip, grade_class("class", "--only", "softmax"):
+        assert all(copy in graded[student]["problem"] for student in ("s01", "s02"))
+        assert [(graded[s]["score"], graded[s]["problem"]) for s in ("s03", "s04")] == [
+            (1, None),
+            (0, None),
+        ]

@@ -105,13 +105,14 @@ def test_canvas(week, grade_class, table):
         "student03_1003": (0, False),
         "visitor_77": (0, False),
     }
+    assert "passes in handout-1.ipynb, which counts" in graded["student01_1001"]["problem"]
     assert "report.pdf" in graded["student03_1003"]["problem"]
     assert [row["score"] for row in table("grades/grades.csv")] == ["6", "1", "", "0"]
     book = table("grades/gradebook.csv")
     assert book[0]["Student"].strip() == "Points Possible"
     assert [row["Attention (501)"] for row in book] == [
         "10.00",
-        "10.00",
+        "",  # the earlier upload would score less
         "1.67",
         "",
         "",
