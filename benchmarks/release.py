@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-STUDENTS, TOKENS = 1000, 64
+STUDENTS, TOKENS = 200, 64
 Times = dict[str, float]
 
 

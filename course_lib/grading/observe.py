@@ -150,7 +150,7 @@ def _call(
     except (Exception, SystemExit) as error:
         outcome = Outcome(raised=describe(error))
     changed = tuple(i for i, (now, was) in enumerate(zip(args, given)) if not _equal(now, was))
-    return replace(outcome, changed=changed, printed=printed.text)
+    return Outcome(outcome.arrays, outcome.returned, outcome.raised, changed, printed.text)
 
 
 def describe(error: BaseException) -> Raised:
@@ -177,12 +177,14 @@ def _recording(calls: dict[CodeType, str]) -> Iterator[None]:
         if event == "call" and frame.f_code not in calls:
             calls[frame.f_code] = str(frame.f_globals.get("__name__"))
 
-    before = sys.getprofile()
-    sys.setprofile(note)
+    # Tracing is the cheaper, since it ignores calls into C, but a debugger may be using it.
+    hook: Any = sys.setprofile if sys.gettrace() else sys.settrace
+    before = sys.getprofile() if sys.gettrace() else None
+    hook(note)
     try:
         yield
     finally:
-        sys.setprofile(before)
+        hook(before)
 
 
 def _ready_made(task: Task, calls: Mapping[CodeType, str]) -> str:

@@ -7,14 +7,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from course_lib.blocks import gelu, layer_norm
 from course_lib.blocks._contract import Array
 from course_lib.language.cache import Past, causally
 from course_lib.language.errors import ModelError
 from course_lib.language.pieces import PIECES, Watch
-from course_lib.language.rewiring import Function, Wrapper, rewired
+from course_lib.language.rewiring import Function, Wrapper, by_rows, rewired
 from course_lib.language.sampling import choose
 
 Ids = Sequence[int] | Array
+_QUICKER: dict[Function, Wrapper] = {gelu: by_rows, layer_norm: by_rows}
 
 
 class Tokenizer(Protocol):
@@ -129,7 +131,7 @@ class LanguageModel:
     def _rewired(self, function: Function, more: Mapping[Function, Wrapper]) -> Function:
         watched = self._watch.wrappers(self._architecture.stream, self._architecture.block)
         # A NaN can come only from a reader's piece, which is then named.
-        return np.errstate(all="ignore")(rewired(function, {**watched, **more}))
+        return np.errstate(all="ignore")(rewired(function, {**_QUICKER, **watched, **more}))
 
     def _cache(self, room: int) -> list[Past]:
         return [Past(room) for _ in self._network.layers]

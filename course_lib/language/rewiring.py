@@ -9,11 +9,15 @@ from collections.abc import Callable, Mapping
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from course_lib import blocks
+from course_lib.blocks._contract import Array
 
 Function = Callable[..., Any]
 #: Is given a function's copy, and returns what should be called in its place.
 Wrapper = Callable[[Function], Function]
+_NUMBERS_AT_A_TIME = 2**15
 
 
 def rewired(function: Function, wrappers: Mapping[Function, Wrapper]) -> Function:
@@ -44,3 +48,17 @@ def rewired(function: Function, wrappers: Mapping[Function, Wrapper]) -> Functio
 
     vars(library).update({name: copy_of(getattr(blocks, name)) for name in blocks.__all__})
     return copy_of(function)
+
+
+def by_rows(formula: Function) -> Function:
+    """A formula that treats each row alone, a few rows at a time, to suit the processor's cache."""
+
+    def run(x: Array, *rest: Any) -> Array:
+        if x.size <= _NUMBERS_AT_A_TIME:
+            return formula(x, *rest)
+        result, step = np.empty_like(x), max(1, _NUMBERS_AT_A_TIME * len(x) // x.size)
+        for start in range(0, len(x), step):
+            result[start : start + step] = formula(x[start : start + step], *rest)
+        return result
+
+    return run

@@ -1,5 +1,7 @@
 """`check`, as a learner calls it."""
 
+import sys
+
 import pytest
 
 from course_lib import blocks, check, solution
@@ -108,3 +110,21 @@ def test_a_change_of_input_is_named_beside_a_mistake_in_the_formula(define):
     source = "def residual_block(x, w1, w2):\n    x += x @ w1 @ w2\n    return x"
     first, second = check(define(source, "residual_block")).findings
     assert "no ReLU" in first and "changes the caller's `x`" in second
+
+
+def test_a_debugger_keeps_its_place_and_handing_over_is_still_seen(define):
+    answer, traced = (
+        define("def softmax(x, axis=-1): return blocks.softmax(x, axis)", "softmax"),
+        [],
+    )
+
+    def debugger(frame, *_):
+        traced.append(frame.f_code.co_name)
+
+    before = sys.gettrace()
+    sys.settrace(debugger)
+    try:
+        feedback, after = check(answer).feedback, sys.gettrace()
+    finally:
+        sys.settrace(before)
+    assert "hands the work" in feedback and after is debugger and "softmax" in traced

@@ -8,7 +8,7 @@ from scipy import special
 
 from course_lib import blocks
 from course_lib.language.cache import STRIPE, Past, causally
-from course_lib.language.rewiring import rewired
+from course_lib.language.rewiring import by_rows, rewired
 from course_lib.language.sampling import choose
 
 
@@ -57,3 +57,12 @@ def test_a_replacement_reaches_every_call_of_the_copy_and_none_of_the_original()
 def test_a_copy_keeps_its_defaults_and_may_call_itself():
     assert rewired(countdown, {blocks.relu: lambda _: abs})(-5) == 3
     assert countdown(-5) == -1
+
+
+@pytest.mark.parametrize("shape", [(3, 8), (100, 1000), (2, 50_000)])
+def test_a_few_rows_at_a_time_give_the_same_numbers(shape):
+    x = np.random.default_rng(0).normal(size=shape).astype(np.float32)
+    gamma, beta = x[0], x[1]
+    np.testing.assert_array_equal(by_rows(blocks.gelu)(x), blocks.gelu(x))
+    normalised = by_rows(blocks.layer_norm)(x, gamma, beta, 1e-5)
+    np.testing.assert_array_equal(normalised, blocks.layer_norm(x, gamma, beta))
