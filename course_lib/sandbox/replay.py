@@ -28,7 +28,7 @@ def may_be_ours(error: Raised) -> bool:
 
 
 class _Interrupt(BaseException):
-    """What a learner would do to a statement that runs on and on."""
+    """What a learner would do to a statement that runs on and on. It says which timer ran out."""
 
 
 class Replay:
@@ -81,9 +81,12 @@ class Replay:
         caller = sys._getframe(1)
         name = name_of(answer, {**caller.f_globals, **caller.f_locals}, self._program.exercises)
         if self._step.counts and name == self._program.subject:
-            self._seen, self._stopped = None, "time"  # stays so, if it is interrupted
+            self._seen = None
             try:
                 self._seen, self._stopped = self._look(answer), ""
+            except _Interrupt as interrupt:
+                (self._stopped,) = interrupt.args
+                raise
             except TooMuch:
                 self._stopped = "output"
         elif self._step.matters:
@@ -106,14 +109,14 @@ class _Verdict:
 
 @contextlib.contextmanager
 def _interrupted_after(seconds: float) -> Iterator[None]:
-    """Of processor time, or twice that by the clock. It repeats, for a loop that catches all."""
+    """Of processor time, or thrice that by the clock. It repeats, for a loop that catches all."""
     if sys.platform == "win32":
         raise RuntimeError("there is no sandbox on Windows")
 
-    def interrupt(*_: Any) -> None:
-        raise _Interrupt
+    def interrupt(number: int, _: Any) -> None:
+        raise _Interrupt("time" if number == signal.SIGPROF else "clock")
 
-    timers = {signal.SIGPROF: (signal.ITIMER_PROF, 1), signal.SIGALRM: (signal.ITIMER_REAL, 2)}
+    timers = {signal.SIGPROF: (signal.ITIMER_PROF, 1), signal.SIGALRM: (signal.ITIMER_REAL, 3)}
     for number, (timer, factor) in timers.items():
         signal.signal(number, interrupt)
         signal.setitimer(timer, seconds * factor, _LEAST_SECONDS)

@@ -76,7 +76,7 @@ def decode(data: bytes, task: Task) -> Reply | None:
 
     try:
         body, failed, stopped, cut, after_error = json.loads(stream.readline(2**20))
-        if stopped not in ("", "time", "output"):
+        if stopped not in ("", "time", "clock", "output"):
             return None
         reply = Reply(None, _raised(failed), stopped, bool(cut), bool(after_error))
         if body is None:

@@ -66,7 +66,7 @@ def failure(
     saved = [s for s in checks if re.search(passed, document.outputs.get(s.cell, ""))]
     lacking = [error for error in judged.errors if may_be_ours(error)]
     unbound = [error.message for error in judged.errors if error.kind == "NameError"]
-    if judged.lost == "clock":
+    if "clock" in (judged.lost, judged.reply.stopped):
         yield STALLED.format(name=name)
     elif saved:
         yield _SAVED_PASS.format(name=name, place=saved[-1].place)

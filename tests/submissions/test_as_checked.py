@@ -209,10 +209,12 @@ def test_a_helper_mended_after_the_last_check_goes_to_a_person(graded, notebook)
     assert result.score == 0 and "that the file ends with" in result.problem
 
 
-def test_an_endless_answer_times_out_in_a_replay(graded, notebook, confined):
-    cells = [START, "exec('a = 1')", "def softmax(x, axis=-1):\n    while True: pass", CHECK]
-    result = graded({"a.ipynb": notebook(*cells)})
-    assert (result.results[0][1].status, result.problem) == ("timeout", None)
+def test_an_answer_times_out_in_a_replay_too(graded, notebook, confined):
+    for body in "while True: pass", "time.sleep(99)":
+        cells = [START, "import time\nexec('a = 1')", f"def softmax(x):\n    {body}", CHECK]
+        result = graded({"a.ipynb": notebook(*cells)})
+        assert result.results[0][1].status == "timeout"
+    assert "machine was busy" in result.problem
 
 
 OURS = "course_lib.exercises.ch4_attention.softmax"
