@@ -18,7 +18,11 @@ from course_lib.grading.cells import cell
 
 _DISTRIBUTION = f"features_to_transformers-{__version__}"
 WHEEL = f"{_DISTRIBUTION}-py3-none-any.whl"
-_LIBRARY = ("**/*.py", "**/*.js", "**/*.css", "**/*.html", "py.typed", "data/files/*.*")
+_LIBRARY = (
+    *(f"**/*.{kind}" for kind in ("py", "js", "css", "html", "txt")),
+    "py.typed",
+    "data/files/*.*",
+)
 _TAGS = "Wheel-Version: 1.0\nGenerator: course build\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 # As a reader downloads it, the site's script puts the wheel's full address after `install`.
 _NOTICE = f"""\

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -31,6 +32,12 @@ def test_a_chapter_offers_its_notebook_as_written_with_a_notice(site, source):
     [notice] = [cell for cell in offered.cells if cell.id == "install"]
     assert f"%pip install {WHEEL}" in notice.source
     assert [cell for cell in offered.cells if cell is not notice] == nbformat.read(source, 4).cells
+
+
+def test_the_wheel_holds_every_file_of_the_library(site):
+    files = (path for path in (ROOT / "course_lib").rglob("*.*") if path.suffix != ".pyc")
+    names = {path.relative_to(ROOT).as_posix() for path in files}
+    assert names - set(zipfile.ZipFile(site / "_static" / WHEEL).namelist()) == set()
 
 
 def test_a_downloaded_notebook_runs_on_the_wheel_that_it_names(reader, tmp_path):
