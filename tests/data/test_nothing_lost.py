@@ -112,5 +112,5 @@ def test_rows_of_gaps_at_either_end_are_counted(read, capsys):
 
 def test_a_name_that_begins_like_a_comment(read, capsys):
     assert read("% fat,name\nlow,a\nhigh,b\n") == {"% fat": ["low", "high"], "name": ["a", "b"]}
-    assert read("# k,v\na,1\n") == {"k": ["a"], "v": [1]}
+    assert read("# k,v\na,1\nb,2\n") == {"k": ["a", "b"], "v": [1, 2]}
     assert "comment mark removed" in capsys.readouterr().out
