@@ -1,5 +1,6 @@
 """The progress bars, as a notebook's front end is told to draw them."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 from nbclient import NotebookClient
 
 from course_lib.book.execute import _ThisPython
+from course_lib.book.kernel import LOG_VARIABLE
 
 SET_UP = """
 import time, warnings
@@ -38,7 +40,7 @@ ERASED = {"text/plain": ""}
 
 
 @pytest.fixture(scope="module")
-def ran():
+def ran(tmp_path_factory):
     """For each cell: the outputs that it ends with, and every line that was shown on the way."""
     cells = [nbformat.v4.new_code_cell(code) for code in (SET_UP, *CELLS.values())]
     shown = [[] for _ in cells]
@@ -52,7 +54,7 @@ def ran():
     notebook = nbformat.v4.new_notebook(cells=cells)
     Watching(
         notebook, kernel_manager_class=_ThisPython, allow_errors=True, startup_timeout=180
-    ).execute()
+    ).execute(env={**os.environ, LOG_VARIABLE: str(tmp_path_factory.mktemp("kernel") / "log")})
     assert notebook.cells[0].outputs == []
     return {name: (notebook.cells[i].outputs, shown[i]) for i, name in enumerate(CELLS, 1)}
 
