@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections import ChainMap
 from collections.abc import Callable, MutableMapping
 from typing import Any, ParamSpec, TypeVar
 
@@ -21,7 +22,7 @@ def contract(*rules: Rule, **shapes: str) -> Callable[[Callable[P, R]], Callable
     A shape such as ``"... n d"`` names the axes. One name means one size in every argument, and
     ``...`` stands for any leading axes. An axis that may be empty ends in ``?``. The array holds
     floats, unless its shape begins with ``int``. Each rule gets the arguments and the axes' sizes,
-    by name.
+    by name, and may replace an argument.
     """
 
     def decorate(block: Callable[P, R]) -> Callable[P, R]:
@@ -45,7 +46,7 @@ def contract(*rules: Rule, **shapes: str) -> Callable[[Callable[P, R]], Callable
                     given[name] = convert[name](name, given[name])
                     _match(name, given[name], axes[name], sizes)
                 for rule in rules:
-                    rule({axis: size for axis, (size, _) in sizes.items()} | given)
+                    rule(ChainMap(given, {axis: size for axis, (size, _) in sizes.items()}))
             except ValueError as error:
                 raise ValueError(f"{block.__name__}: {error}") from None
             return formula(**given)

@@ -135,3 +135,9 @@ def test_the_reader_sees_the_formula_without_the_checks(name):
     source = show_source(getattr(blocks, name)).source
     assert source.startswith(f"def {name}(")
     assert "raise" not in source and "rules" not in source
+
+
+def test_a_mask_of_keys_alone_is_broadcast_for_every_head():
+    x, keys = np.random.default_rng(0).normal(size=(3, 4)), np.array([True, True, False])
+    expected = blocks.multi_head_attention(x, x[:2], x[:2], 2)
+    np.testing.assert_allclose(blocks.multi_head_attention(x, x, x, 2, keys), expected)

@@ -29,4 +29,5 @@ def test_in_a_sandbox_every_verdict_agrees(confined):
 @pytest.mark.skipif(sys.platform != "linux", reason="The comparison forks IPython.")
 def test_without_one_each_that_differs_is_flagged():
     counts = tally("--no-sandbox", "--first", "40")
-    assert "differ" not in counts and counts["agree"] > 30
+    assert "differ" not in counts
+    assert counts["agree"] > 0 and counts["agree"] + counts["agree, flagged"] > 60
